@@ -1,0 +1,27 @@
+"""Every pinned version and hash. `setup/common.sh` reads this file too: one string per line."""
+
+BAZEL = "9.0.0"
+
+# The front end compiles against one rustc's internals, so these change together.
+RUST = "1.96.0"
+RUST_COMMIT = "ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96"
+RUST_DATE = "2026-05-25"
+RUST_SOURCE_DEB = "1.96.0+dfsg1-1~deb12u2"
+RUST_SOURCE_DEB_SHA256 = "9de8597c464d0a9283672973ed7e50092b49a92b95861429043fe8b57468a208"
+RUST_SOURCE_TARBALL_SHA256 = "b99ce16cdf0ecfc761b585ac84d131b46733465a02f8ecd0ff2de9713c62ee09"
+FRONT_END = "0.10.0-alpha.1"
+
+HOST_TRIPLE = "x86_64-unknown-linux-gnu"
+GCC = "16.2.0"
+GLIBC = "2.28"
+
+SPIRV_TOOLS = "2026.4"
+SPIRV_TOOLS_SYS = "0.13.3"
+
+LAVAPIPE = "26.2.3"
+
+# Raise one of these when a recipe in `setup/` changes what it installs.
+HOST_RECIPE = "1"
+RUSTC_DEV_RECIPE = "1"
+FRONT_END_RECIPE = "1"
+SPIRV_TOOLS_RECIPE = "1"
