@@ -19,9 +19,13 @@ SPIRV_TOOLS = "2026.4"
 SPIRV_TOOLS_SYS = "0.13.3"
 
 LAVAPIPE = "26.2.3"
+VULKAN_LOADER = "1.4.357.0"
+VULKAN_VALIDATION = "1.4.341.0"
+GLSLANG = "16.6.0"
 
 # Raise one of these when a recipe in `setup/` changes what it installs.
 HOST_RECIPE = "1"
 RUSTC_DEV_RECIPE = "1"
 FRONT_END_RECIPE = "1"
 SPIRV_TOOLS_RECIPE = "1"
+VULKAN_RECIPE = "1"
