@@ -1,6 +1,8 @@
 """Every pinned version and hash. `setup/common.sh` reads this file too: one string per line."""
 
 BAZEL = "9.0.0"
+BUILDIFIER = "8.5.1"
+SHELLCHECK = "0.11.0"
 
 # The front end compiles against one rustc's internals, so these change together.
 RUST = "1.96.0"
@@ -29,3 +31,4 @@ RUSTC_DEV_RECIPE = "1"
 FRONT_END_RECIPE = "1"
 SPIRV_TOOLS_RECIPE = "1"
 VULKAN_RECIPE = "1"
+STAND_INS_RECIPE = "1"

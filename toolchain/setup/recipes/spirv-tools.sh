@@ -13,7 +13,7 @@ build() {
   fetch_crate "$host" spirv-tools-sys "$(pin SPIRV_TOOLS_SYS)" "$1/crate"
   mkdir "$1/link"
   (
-    cd "$1"
+    cd "$1" || exit
     "$prefix-g++" -std=c++17 -O2 -fPIC -fno-exceptions -fno-rtti -Iinclude -c crate/src/c/opt.cpp -o shim.o
     "$prefix-ar" crsD link/libspirv-tools-shim.a shim.o
     cp -L lib/{libSPIRV-Tools.so,libSPIRV-Tools-opt.so,libstdc++.so.6,libgcc_s.so.1} link
