@@ -1,0 +1,72 @@
+"""`crates`: targets from a Cargo workspace."""
+
+load("//toolchain/cargo:crate_set.bzl", "SET_ATTRS", "crate_set", "encode_annotation")
+
+_BUILT_IN_SET = "rust_gpu_crates"
+
+_from_cargo = tag_class(
+    doc = "Makes `@NAME//:CRATE` of every crate that `cargo build` would compile for SPIR-V.",
+    attrs = SET_ATTRS | {
+        "default": attr.bool(doc = "In the root module: take `//toolchain:spirv_std` and `:glam` from this set."),
+        "name": attr.string(doc = "The repository's name.", mandatory = True),
+    },
+)
+
+_ANNOTATION_ATTRS = {
+    "build_script": attr.label(doc = "A `shader_build_script` to run in place of the crate's own."),
+    "build_script_data": attr.label_list(doc = "More files for its build script."),
+    "build_script_env": attr.string_dict(doc = "More variables for its build script."),
+    "capabilities": attr.string_list(doc = "As for `shader_library`."),
+    "cfgs": attr.string_list(doc = "More cfgs, as rustc's `--cfg` takes them."),
+    "compile_data": attr.label_list(doc = "More files for its compile."),
+    "crate": attr.string(doc = "The package's name.", mandatory = True),
+    "extensions": attr.string_list(doc = "As for `shader_library`."),
+    "patches": attr.label_list(doc = "Applied in the package's directory, as by `patch -p1`."),
+    "repositories": attr.string_list(doc = "The sets to apply to. By default, all of this module's."),
+    "rustc_env": attr.string_dict(doc = "More variables for its compile."),
+    "rustc_flags": attr.string_list(doc = "More flags for rustc."),
+    "skip_build_script": attr.bool(doc = "Neither compile nor run its build script."),
+    "version": attr.string(doc = "The exact version to apply to. By default, any."),
+}
+
+def _default_crates_impl(ctx):
+    aliases = ['alias(name = "{0}", actual = "@{1}//:{0}", visibility = ["//visibility:public"])\n'.format(crate, ctx.attr.set) for crate in ["glam", "spirv_std"]]
+    ctx.file("BUILD.bazel", "".join(aliases), executable = False)
+
+_default_crates = repository_rule(_default_crates_impl, attrs = {"set": attr.string()})
+
+def _crates_impl(ctx):
+    owners = {}
+    defaults = []
+    for module in ctx.modules:
+        names = [tag.name for tag in module.tags.from_cargo]
+        for name in [name for annotation in module.tags.annotation for name in annotation.repositories if name not in names]:
+            fail("an annotation names the repository `%s`, but this module's sets are: %s" % (name, ", ".join(names)))
+        for tag in module.tags.from_cargo:
+            if tag.name in owners:
+                fail("the modules `%s` and `%s` both call a crate set `%s`: rename one" % (owners[tag.name], module.name, tag.name))
+            owners[tag.name] = module.name
+            defaults += [tag.name] if tag.default and module.is_root else []
+            attributes = {name: getattr(tag, name) for name in SET_ATTRS}
+            annotations = [
+                encode_annotation(annotation, _ANNOTATION_ATTRS)
+                for annotation in module.tags.annotation
+                if tag.name in (annotation.repositories or names)
+            ]
+
+            # The second is fetched only if something runs these crates on the CPU.
+            cpu_set = tag.name + ".cpu"
+            crate_set(name = tag.name, kind = "spirv", set_name = tag.name, cpu_set = cpu_set, annotations = annotations, **attributes)
+            crate_set(name = cpu_set, kind = "cpu", set_name = tag.name, annotations = annotations, **attributes)
+    if len(defaults) > 1:
+        fail("only one crate set can be the default, but these are: " + ", ".join(defaults))
+    _default_crates(name = "rust_gpu_default_crates", set = defaults[0] if defaults else _BUILT_IN_SET)
+    return ctx.extension_metadata(reproducible = True)
+
+crates = module_extension(
+    _crates_impl,
+    tag_classes = {
+        "annotation": tag_class(doc = "Changes how one crate is built.", attrs = _ANNOTATION_ATTRS),
+        "from_cargo": _from_cargo,
+    },
+)

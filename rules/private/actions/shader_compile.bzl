@@ -1,0 +1,138 @@
+"""ShaderCompile: from sources to metadata for dependents, and raw SPIR-V."""
+
+load("//rules/private:crate.bzl", "STABLE_ROOT", "crate_info", "display_label")
+load("//rules/private:settings.bzl", "SettingInfo")
+load("//rules/private:toolchain_types.bzl", "FRONT_END")
+load(":rustc.bzl", "directory_of", "run_rustc")
+
+visibility("//...")
+
+# How the front end expects a crate to be configured, whichever tool reads it.
+SHADER_LANGUAGE_FLAGS = [
+    "-Zunstable-options",
+    "-Zcrate-attr=feature(register_tool)",
+    "-Zcrate-attr=register_tool(rust_gpu)",
+    "-Coverflow-checks=off",
+    "-Cdebug-assertions=off",
+]
+
+_CODEGEN_FLAGS = [
+    "-Copt-level=3",
+    "-Ccodegen-units=1",
+    "-Cembed-bitcode=no",
+    "-Csymbol-mangling-version=v0",
+    "-Zinline-mir=off",
+    "-Zmir-enable-passes=-GVN",
+    "-Zshare-generics=off",
+    # The front end insists on writing an rlib, which nothing reads.
+    "-Zembed-metadata=no",
+]
+
+_STACK_BYTES = 64 * 1024 * 1024
+
+def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_points = False):
+    """What a crate is compiled for.
+
+    Args:
+        ctx: The context of a rule with `SHADER_SETTINGS_ATTRS`.
+        spec: The target specification's File.
+        sysroot: `CrateInfo`s of `core` and `compiler_builtins`.
+        target_features: Capabilities, and extensions as `ext:NAME`.
+        may_have_entry_points: Whether to make sure that rustc drops none.
+
+    Returns:
+        A struct.
+    """
+    flags = SHADER_LANGUAGE_FLAGS + _CODEGEN_FLAGS
+    if target_features:
+        flags = flags + ["-Ctarget-feature=" + ",".join(["+" + feature for feature in target_features])]
+    if may_have_entry_points:
+        flags = flags + ["-Zcross-crate-inline-threshold=never"]
+    return struct(
+        spec = spec,
+        sysroot = sysroot,
+        flags = flags + ctx.attr._rustc_flags[SettingInfo].value,
+        may_have_entry_points = may_have_entry_points,
+    )
+
+def compile_shader_crate(ctx, crate, target, stem):
+    """Compiles a crate for SPIR-V.
+
+    Args:
+        ctx: The context of a rule with the host and front end toolchains.
+        crate: What `new_crate` returned.
+        target: What `shader_target` returned.
+        stem: How the names of the outputs start.
+
+    Returns:
+        struct(info, raw): a `CrateInfo`, and what `make_object` takes.
+    """
+    raw = _declare_raw(ctx, crate, stem)
+    metadata = ctx.actions.declare_file("lib%s.rmeta" % crate.id, sibling = raw.module)
+    options = ctx.actions.args().add(metadata, format = "--emit=metadata=%s")
+    options.add(display_label(crate.label), format = "--shader-label=%s")
+    if crate.package and crate.package.published:
+        options.add(crate.package.env["CARGO_PKG_NAME"], format = "--published-package=%s")
+    _run(ctx, crate, target, raw, options, ctx.actions.args(), [metadata], "ShaderCompile", "Compiling shader crate " + crate.name)
+    return struct(info = crate_info(crate, metadata, "rlib", for_spirv = True), raw = raw)
+
+def dump_front_end(ctx, crate, target, kind):
+    """Compiles a crate again for a dump. The action succeeds even if the compile fails.
+
+    Args:
+        ctx: The context of a rule with the host and front end toolchains.
+        crate: What `new_crate` returned.
+        target: What `shader_target` returned.
+        kind: "mir" or "module_on_panic".
+
+    Returns:
+        struct(directory, raw).
+    """
+    directory = ctx.actions.declare_directory("%s.dumps/%s" % (ctx.label.name, kind))
+    raw = _declare_raw(ctx, crate, "%s.%s" % (ctx.label.name, kind))
+    options = ctx.actions.args().add_all([raw.module, raw.loaded_crates], format_each = "--touch=%s")
+    options.add_all([directory], format_each = "--dump-directory=%s", expand_directories = False).add("--emit=metadata")
+    if kind == "mir":
+        options.add(crate.name, format = "--rename-dump=%s.mir")
+        flag = "-Cllvm-args=--dump-mir=%s"
+    else:
+        # The front end writes this dump only to an absolute path.
+        flag = "-Cllvm-args=--dump-module-on-panic=%s/%%s/%s.spv" % (STABLE_ROOT, crate.name)
+    flags = ctx.actions.args().add_all([directory], format_each = flag, expand_directories = False)
+    _run(ctx, crate, target, raw, options, flags, [directory], "ShaderDump", "Dumping %s of crate %s" % (kind, crate.name))
+    return struct(directory = directory, raw = raw)
+
+def _declare_raw(ctx, crate, stem):
+    return struct(
+        module = ctx.actions.declare_file(stem + ".raw.spv"),
+        loaded_crates = ctx.actions.declare_file(stem + ".loaded"),
+        crate_name = crate.name,
+        crate_id = crate.id,
+        stem = stem,
+    )
+
+def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_message):
+    front_end = ctx.toolchains[FRONT_END]
+    options.add("--env=RUST_MIN_STACK=%d" % _STACK_BYTES)
+    options.add_joined(front_end.libraries, map_each = directory_of, uniquify = True, join_with = ":", format_joined = "--env=LD_LIBRARY_PATH=%s")
+    options.add("--emit=link").add(raw.module, format = "--emit=obj=%s").add(raw.loaded_crates, format = "--loaded-crates=%s")
+    if target.may_have_entry_points:
+        options.add(raw.module, format = "--check-entry-points=%s")
+
+    flags.add(front_end.backend, format = "-Zcodegen-backend=%s").add(target.spec, format = "--target=%s")
+
+    # Any directory without libraries will do: `core` comes through `--extern`.
+    flags.add_all([target.spec], map_each = directory_of, format_each = "--sysroot=%s").add_all(target.flags)
+    run_rustc(
+        ctx,
+        crate,
+        rustc = front_end.rustc,
+        crate_type = "rlib",
+        options = options,
+        flags = flags,
+        inputs = [front_end.files, depset([target.spec])],
+        outputs = [raw.module, raw.loaded_crates] + outputs,
+        sysroot = target.sysroot,
+        mnemonic = mnemonic,
+        progress_message = progress_message,
+    )

@@ -1,0 +1,64 @@
+"""Build settings, and the transitions that set them."""
+
+load("//toolchain/private:target_spec.bzl", "DEFAULT_TARGET_ENV")
+
+visibility("//...")
+
+# The `target_env` in which shader crates compile for the host instead.
+CPU = "cpu"
+
+_TARGET_ENV = str(Label("//rules/private:target_env"))
+_MODE = "//command_line_option:compilation_mode"
+
+SettingInfo = provider("A build setting's value.", fields = ["value"])
+
+# Bazel reads this attribute: the setting is reset on the way to the exec configuration, so it never rebuilds a tool.
+_TARGET_SCOPE = {"scope": attr.string(default = "target")}
+
+string_setting = rule(
+    lambda ctx: [SettingInfo(value = ctx.build_setting_value)],
+    attrs = _TARGET_SCOPE,
+    build_setting = config.string(),
+)
+
+def _arguments_flag_impl(ctx):
+    words = [word for value in ctx.build_setting_value for word in value.replace("\t", " ").replace("\n", " ").split(" ")]
+    return [SettingInfo(value = [word for word in words if word])]
+
+arguments_flag = rule(
+    _arguments_flag_impl,
+    doc = "A repeatable flag whose values are split at white space, as rust-gpu splits its environment variables.",
+    attrs = _TARGET_SCOPE,
+    build_setting = config.string_list(flag = True, repeatable = True),
+)
+
+SHADER_SETTINGS_ATTRS = {
+    "_rustc_flags": attr.label(default = "//rules:rustc_flags"),
+    "_target_env": attr.label(default = "//rules/private:target_env"),
+}
+
+def is_for_cpu(ctx):
+    return ctx.attr._target_env[SettingInfo].value == CPU
+
+def spirv_target_env(ctx):
+    return DEFAULT_TARGET_ENV if is_for_cpu(ctx) else ctx.attr._target_env[SettingInfo].value
+
+# The mode is part of every output path, so pinning it lets all modes share their crates. Other flags are left
+# alone: a flag that differs from the command line's changes output paths too.
+pin_mode = transition(
+    implementation = lambda _settings, _attr: {_MODE: "fastbuild"},
+    inputs = [],
+    outputs = [_MODE],
+)
+
+to_target_env = transition(
+    implementation = lambda _settings, attr: {_TARGET_ENV: attr.target_env},
+    inputs = [],
+    outputs = [_TARGET_ENV],
+)
+
+to_cpu = transition(
+    implementation = lambda _settings, _attr: {_TARGET_ENV: CPU},
+    inputs = [],
+    outputs = [_TARGET_ENV],
+)

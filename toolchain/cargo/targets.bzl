@@ -1,0 +1,166 @@
+"""One target for each of Cargo's units."""
+
+load(":build_file.bzl", "call", "code")
+load(":graph.bzl", "closure")
+load(":sources.bzl", "join", "relative")
+
+visibility("private")
+
+_MANIFEST_FIELDS = ["name", "version", "authors", "description", "homepage", "repository", "license", "license_file", "rust_version", "readme"]
+
+# Dependents' actions get a crate's sources, but not its data.
+_NOT_SOURCES = ["benches/**", "examples/**", "tests/**"]
+
+# No label can hold this character.
+_UNLABELLED = "**/*:*"
+
+def is_for_spirv(ctx, unit):
+    return ctx.attr.kind == "spirv" and not unit.for_build
+
+def _name(unit):
+    if unit.role == "script":
+        return "%s.script-%x" % (unit.package.slug, hash(" ".join(unit.features)) & 0xffff)
+    return unit.package.slug + (".build_script" if unit.role == "run" else "") + (".host" if unit.for_build else "")
+
+def unit_label(places, unit):
+    return "//%s:%s" % (places[unit.package.id].bazel_package, _name(unit))
+
+def dependency_attributes(units, places, deps):
+    """Splits a unit's dependencies by how rules take them.
+
+    Args:
+        units: What `read_graph` returned.
+        places: What `place_sources` returned.
+        deps: From a unit's index to the name that the dependent knows it by.
+
+    Returns:
+        struct(libraries, proc_macros, scripts, aliases), of labels.
+    """
+    labels = lambda role: sorted(set([unit_label(places, units[dep]) for dep in deps if units[dep].role == role]))
+    crates = {dep: name for dep, name in deps.items() if units[dep].role in ["library", "proc-macro"]}
+    return struct(
+        libraries = labels("library"),
+        proc_macros = labels("proc-macro"),
+        scripts = labels("run"),
+        aliases = {unit_label(places, units[dep]): name for dep, name in crates.items() if name != units[dep].crate_name},
+    )
+
+def unit_targets(ctx, units, places):
+    """Describes every unit that has a place.
+
+    Args:
+        ctx: The context of `crate_set`.
+        units: What `read_graph` returned.
+        places: What `place_sources` returned.
+
+    Returns:
+        A dict from Bazel package to the text of its targets.
+    """
+    dependents = {index: [] for index in units}
+    for index, unit in units.items():
+        for dep in unit.deps:
+            dependents[dep].append(index)
+
+    # Only the `spirv` attribute makes an entry point.
+    near_attribute = [index for index, unit in units.items() if unit.package.name == "spirv-std-macros" or unit.package.origin == "path"]
+    may_have_entry_points = set(closure(near_attribute, dependents.get, len(units)))
+
+    targets = {}
+    for index, unit in units.items():
+        if unit.package.id not in places:
+            continue
+        place = places[unit.package.id]
+        named = targets.setdefault(place.bazel_package, {})
+        if unit.package.id not in named:
+            named[unit.package.id] = _package_targets(ctx, unit.package, place, places)
+        if unit.role == "run":
+            named[_name(unit)] = _build_script_run(ctx, units, places, unit, units[dependents[index][0]])
+        else:
+            entry_points = index in may_have_entry_points and unit.package.name != "spirv-std"
+            named[_name(unit)] = _crate(ctx, units, places, unit, entry_points)
+    return {package: named.values() for package, named in targets.items()}
+
+def _package_targets(ctx, package, place, places):
+    neighbours = [directory for other in places.values() if other.bazel_package == place.bazel_package for directory in other.directories]
+    nested = [
+        join(other, "**")
+        for other in neighbours
+        for own in place.directories
+        if other not in place.directories and other.startswith(own + "/" if own else "")
+    ]
+    excluded = nested + [_UNLABELLED, "BUILD.bazel"]
+    within = lambda patterns: [join(directory, pattern) for directory in place.directories for pattern in patterns]
+    glob = lambda patterns, exclude: "glob(%r, exclude = %r, allow_empty = True)" % (within(patterns), exclude)
+    manifests = [relative(directory.get_child("Cargo.toml"), place.origin) for directory in [package.directory, package.workspace_directory]]
+    return "\n".join([
+        call(
+            "rules.cargo_package",
+            name = package.slug + ".package",
+            crate_set = ctx.attr.set_name,
+            fields = json.encode({field: package.manifest[field] for field in _MANIFEST_FIELDS}),
+            manifests = [":" + manifest for manifest in set(manifests) if manifest],
+            published = package.origin != "path",
+            shown_directories = place.shown,
+        ),
+        call("filegroup", name = package.slug + ".srcs", srcs = code(glob(["**/*.rs"], excluded + within(_NOT_SOURCES + ["build.rs"])))),
+        call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s + %r)]' % (glob(["**"], excluded), place.files))),
+    ])
+
+def _crate(ctx, units, places, unit, may_have_entry_points):
+    package, annotation = unit.package, unit.package.annotation
+    deps = dependency_attributes(units, places, unit.deps)
+    common = dict(
+        name = _name(unit),
+        package = package.slug + ".package",
+        crate_name = unit.crate_name,
+        crate_root = ":" + relative(unit.source, places[package.id].origin),
+        edition = unit.edition,
+        crate_features = unit.features,
+        proc_macro_deps = deps.proc_macros,
+        aliases = deps.aliases,
+        tags = ["manual"],
+    )
+    if unit.role == "script":
+        return call("rules.host_binary", compile_data = [package.slug + ".files"], deps = deps.libraries, opt_level = 0, **common)
+
+    for_spirv = is_for_spirv(ctx, unit)
+    replacement = [annotation["build_script"]] if "build_script" in annotation else []
+    common.update(
+        srcs = [package.slug + ".srcs"],
+        compile_data = [package.slug + ".files"] + annotation.get("compile_data", []),
+        deps = deps.libraries + deps.scripts + annotation.get("deps", []) + (replacement if for_spirv else []),
+        rustc_env = annotation.get("rustc_env"),
+        rustc_flags = ["--cfg=" + cfg for cfg in annotation.get("cfgs", [])] + annotation.get("rustc_flags", []),
+    )
+    if for_spirv:
+        return call(
+            "rules.shader_library",
+            capabilities = annotation.get("capabilities"),
+            extensions = annotation.get("extensions"),
+            may_have_entry_points = may_have_entry_points,
+            **common
+        )
+    return call(
+        "rules.host_library",
+        crate_type = "proc-macro" if unit.role == "proc-macro" else None,
+        opt_level = 0 if unit.for_build else ctx.attr.opt_level,
+        shader_deps = replacement,
+        **common
+    )
+
+def _build_script_run(ctx, units, places, unit, crate):
+    package, for_spirv = unit.package, is_for_spirv(ctx, unit)
+    linked = {dep: name for dep, name in crate.deps.items() if units[dep].package.manifest["links"]}
+    return call(
+        "rules.shader_build_script_run" if for_spirv else "rules.host_build_script_run",
+        name = _name(unit),
+        package = package.slug + ".package",
+        script = _name(units[unit.deps.keys()[0]]),
+        build_script_env = package.annotation.get("build_script_env"),
+        crate_features = unit.features,
+        data = [package.slug + ".files"] + package.annotation.get("build_script_data", []),
+        for_host = not for_spirv,
+        link_deps = dependency_attributes(units, places, linked).libraries,
+        links = package.manifest["links"],
+        tags = ["manual"],
+    )

@@ -1,0 +1,81 @@
+//! Runs a build script as Cargo would, and takes this machine's paths out of what it leaves.
+
+use crate::Result;
+use crate::directives::Directives;
+use crate::invocation::{Invocation, STABLE_ROOT, capture, messages, real_root};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+pub fn run(invocation: &Invocation) -> Result<ExitCode> {
+    // The script runs in its package's directory, where the stable root would name the wrong place.
+    let root = real_root()?;
+    let out_dir = invocation.required("out-dir")?;
+    let rustc = format!("{root}/{}", invocation.required("rustc")?);
+    let directory = invocation.required("directory")?;
+    fs::create_dir_all(out_dir)?;
+    fs::create_dir_all(directory)?;
+
+    let mut script = invocation.command(&root)?;
+    script.current_dir(directory).env("OUT_DIR", format!("{root}/{out_dir}")).env("RUSTC", &rustc);
+    script.envs(cfg_variables(&rustc, invocation.all("target-flag"))?);
+    let dependencies = invocation.all("links").zip(invocation.all("links-directives"));
+    for ((links, directives), out_dir) in dependencies.zip(invocation.all("links-out-dir")) {
+        let directives = Directives::load(directives, &root, out_dir)?;
+        for (key, value) in directives.values("metadata").filter_map(|pair| pair.split_once('=')) {
+            script.env(variable_name(&format!("DEP_{links}_{key}")), value);
+        }
+    }
+
+    let output = capture(&mut script)?;
+    let directives = Directives::from_stdout(&String::from_utf8_lossy(&output.stdout));
+    if !output.status.success() || directives.values("error").next().is_some() {
+        eprint!("{}", messages(&output).replace(&format!("{root}/"), ""));
+        return Err(invocation.required("hint")?.into());
+    }
+    if invocation.optional("show-warnings").is_some() {
+        directives.values("warning").for_each(|warning| eprintln!("warning: {warning}"));
+    }
+    directives.save(invocation.required("directives")?, &root, out_dir)?;
+    stabilize_paths(Path::new(out_dir), &root)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn variable_name(name: &str) -> String {
+    name.to_uppercase().replace('-', "_")
+}
+
+/// The `CARGO_CFG_*` variables of the target that `flags` select.
+fn cfg_variables<'a>(rustc: &str, flags: impl Iterator<Item = &'a str>) -> Result<BTreeMap<String, String>> {
+    let output = capture(Command::new(rustc).arg("--print=cfg").args(flags).env_clear().env("RUSTC_BOOTSTRAP", "1"))?;
+    if !output.status.success() {
+        return Err(format!("rustc cannot describe the target:\n{}", messages(&output)).into());
+    }
+    let mut variables = BTreeMap::<_, String>::new();
+    for line in String::from_utf8(output.stdout)?.lines() {
+        let (name, value) = line.split_once('=').unwrap_or((line, ""));
+        let values = variables.entry(variable_name(&format!("CARGO_CFG_{name}"))).or_default();
+        if !values.is_empty() {
+            values.push(',');
+        }
+        values.push_str(value.trim_matches('"'));
+    }
+    Ok(variables)
+}
+
+/// Generated code may name files by absolute path, as in `include_bytes!`.
+fn stabilize_paths(directory: &Path, root: &str) -> Result<()> {
+    for entry in fs::read_dir(directory)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            stabilize_paths(&path, root)?;
+        } else if let Ok(text) = fs::read_to_string(&path)
+            && text.contains(root)
+        {
+            fs::remove_file(&path)?;
+            fs::write(&path, text.replace(root, STABLE_ROOT))?;
+        }
+    }
+    Ok(())
+}

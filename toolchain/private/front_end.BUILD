@@ -1,0 +1,11 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "bin/rustc-main",
+    "lib/librustc_codegen_spirv.so",
+])
+
+filegroup(
+    name = "libraries",
+    srcs = glob(["lib/*"]),
+)

@@ -1,0 +1,61 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files([
+    "bin/cargo",
+    "bin/clippy-driver",
+    "bin/rustc",
+    "bin/rustfmt",
+    "library/compiler-builtins/compiler-builtins/src/lib.rs",
+    "library/core/src/lib.rs",
+])
+
+filegroup(
+    name = "compiler",
+    srcs = ["bin/rustc"] + glob(["lib/*.so*"]),
+)
+
+filegroup(
+    name = "std",
+    srcs = glob([
+        "lib/rustlib/{triple}/lib/*.rlib",
+        "lib/rustlib/{triple}/lib/*.rmeta",
+    ]),
+)
+
+alias(
+    name = "rust_lld",
+    actual = "lib/rustlib/{triple}/bin/rust-lld",
+)
+
+# In search order.
+filegroup(
+    name = "c_runtime",
+    srcs = glob(["unwind/*"]) + glob(["link/*"]),
+)
+
+# What a dependent's code can mention.
+filegroup(
+    name = "core_srcs",
+    srcs = glob([
+        "library/core/src/**/*.rs",
+        "library/portable-simd/crates/core_simd/src/**/*.rs",
+        "library/stdarch/crates/core_arch/src/*.rs",
+    ]),
+)
+
+filegroup(
+    name = "core_data",
+    srcs = glob([
+        "library/core/**/*.md",
+        "library/portable-simd/crates/core_simd/src/*.md",
+        "library/stdarch/crates/core_arch/src/*.md",
+    ]),
+)
+
+filegroup(
+    name = "compiler_builtins_data",
+    srcs = glob([
+        "library/compiler-builtins/compiler-builtins/src/**",
+        "library/compiler-builtins/libm/src/**",
+    ]),
+)
