@@ -12,8 +12,8 @@ _MODE = "//command_line_option:compilation_mode"
 
 SettingInfo = provider("A build setting's value.", fields = ["value"])
 
-# Bazel reads this attribute: the setting is reset on the way to the exec configuration, so it never rebuilds a tool.
-_TARGET_SCOPE = {"scope": attr.string(default = "target")}
+# Bazel resets such a setting on the way to the exec configuration, so it never rebuilds a tool. A default would not count.
+_TARGET_SCOPE = {"scope": attr.string(mandatory = True, values = ["target"])}
 
 string_setting = rule(
     lambda ctx: [SettingInfo(value = ctx.build_setting_value)],
