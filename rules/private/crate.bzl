@@ -163,6 +163,10 @@ def expand_paths(ctx, env, targets):
 def display_label(label):
     return str(label) if label.repo_name else "//%s:%s" % (label.package, label.name)
 
+def crate_label(label):
+    """How messages name a crate: a binary's own crate goes by the binary's label."""
+    return display_label(label).removesuffix(".crate")
+
 def default_crate_name(target_name):
     return target_name.rpartition("/")[2].replace("-", "_")
 

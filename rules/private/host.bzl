@@ -51,6 +51,7 @@ def _program_providers(ctx, crate_type, env):
     return [
         DefaultInfo(
             executable = program.executable,
+            files = depset([program.executable] + program.shared_libraries),
             runfiles = runfiles.merge_all([target[DefaultInfo].default_runfiles for target in data]),
         ),
         OutputGroupInfo(clippy = lint_host_crate(ctx, crate, crate_type)),

@@ -5,7 +5,7 @@ load("//rules/private/actions:host_compile.bzl", "compile_host_library")
 load("//rules/private/actions:shader_compile.bzl", "compile_shader_crate", "dump_front_end", "shader_target")
 load("//rules/private/actions:shader_object.bzl", "library_info", "make_object")
 load(":capabilities.bzl", "CAPABILITY_ATTRS", "target_features")
-load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "crate_from_attributes", "display_label")
+load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "crate_from_attributes", "crate_label")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo", "CrateSourceInfo", "FrontEndDumpsInfo")
 load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "is_for_cpu", "pin_mode", "spirv_target_env")
 load(":toolchain_types.bzl", "FRONT_END", "HOST", "SHADER")
@@ -42,7 +42,7 @@ def _shader_library_impl(ctx):
     check_shader_deps(ctx.attr.deps)
     toolchain = ctx.toolchains[SHADER]
     target_env = spirv_target_env(ctx)
-    label = display_label(ctx.label).removesuffix(".crate")
+    label = crate_label(ctx.label)
     target = shader_target(ctx, toolchain.target_spec, toolchain.sysroot, features, getattr(ctx.attr, "may_have_entry_points", True))
     compiled = compile_shader_crate(ctx, crate, target, stem = ctx.label.name)
     library = library_info(

@@ -59,7 +59,21 @@ crate_set = repository_rule(
 )
 
 def encode_annotation(tag, names):
-    """A tag as `annotations` takes it."""
-    encode = lambda value: str(value) if type(value) == "Label" else value
+    """A tag as `annotations` takes it, with labels that mean the same in the generated repository."""
     values = {name: getattr(tag, name) for name in names}
-    return json.encode({name: [encode(item) for item in value] if type(value) == "list" else encode(value) for name, value in values.items()})
+    labels = [item for value in values.values() if type(value) == "list" for item in value if type(item) == "Label"]
+    for name, value in values.items():
+        if type(value) == "Label":
+            values[name] = str(value)
+        elif type(value) == "list":
+            values[name] = [str(item) for item in value]
+        elif type(value) == "dict":
+            values[name] = {key: _with_canonical_labels(text, labels) for key, text in value.items()}
+    return json.encode(values)
+
+def _with_canonical_labels(text, labels):
+    for written in [piece.partition(")")[0].partition(" ")[2] for piece in text.split("$(")[1:]]:
+        for label in labels:
+            if written.partition("//")[2] == "%s:%s" % (label.package, label.name):
+                text = text.replace(" %s)" % written, " %s)" % label)
+    return text

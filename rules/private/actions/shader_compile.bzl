@@ -1,6 +1,6 @@
 """ShaderCompile: from sources to metadata for dependents, and raw SPIR-V."""
 
-load("//rules/private:crate.bzl", "STABLE_ROOT", "crate_info", "display_label")
+load("//rules/private:crate.bzl", "STABLE_ROOT", "crate_info", "crate_label")
 load("//rules/private:settings.bzl", "SettingInfo")
 load("//rules/private:toolchain_types.bzl", "FRONT_END")
 load(":rustc.bzl", "directory_of", "run_rustc")
@@ -70,7 +70,7 @@ def compile_shader_crate(ctx, crate, target, stem):
     raw = _declare_raw(ctx, crate, stem)
     metadata = ctx.actions.declare_file("lib%s.rmeta" % crate.id, sibling = raw.module)
     options = ctx.actions.args().add(metadata, format = "--emit=metadata=%s")
-    options.add(display_label(crate.label), format = "--shader-label=%s")
+    options.add(crate_label(crate.label), format = "--shader-label=%s")
     if crate.package and crate.package.published:
         options.add(crate.package.env["CARGO_PKG_NAME"], format = "--published-package=%s")
     _run(ctx, crate, target, raw, options, ctx.actions.args(), [metadata], "ShaderCompile", "Compiling shader crate " + crate.name)

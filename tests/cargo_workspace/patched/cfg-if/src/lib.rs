@@ -1,0 +1,3 @@
+#![no_std]
+
+pub const IS_THE_PATCH: bool = true;

@@ -1,0 +1,3 @@
+fn main() {
+    println!("cargo::rustc-env=TABLE_SIZE=16");
+}

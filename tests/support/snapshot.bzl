@@ -1,0 +1,30 @@
+"""This module's sources as one file, so that a test which runs Bazel on them declares them all."""
+
+_PATHS = [
+    "BUILD.bazel",
+    "MODULE.bazel",
+    "REPO.bazel",
+    "bazelw",
+    "linker/BUILD.bazel",
+    "linker/Cargo.lock",
+    "linker/Cargo.toml",
+    "linker/src",
+    "rules",
+    "tests/cargo_workspace",
+    "toolchain",
+]
+
+def _source_snapshot_impl(ctx):
+    root = ctx.path(Label("//:MODULE.bazel")).dirname
+    for path in [root.get_child(path) for path in _PATHS]:
+        if path.is_dir:
+            ctx.watch_tree(path)
+        else:
+            ctx.watch(path)
+    reproducible = ["--sort=name", "--mtime=@0", "--owner=0", "--group=0", "--numeric-owner", "--mode=u=rwX,go=rX"]
+    result = ctx.execute(["tar", "--create", "--file=sources.tar", "--exclude=target", "--directory", root] + reproducible + _PATHS)
+    if result.return_code:
+        fail(result.stderr)
+    ctx.file("BUILD.bazel", 'exports_files(["sources.tar"])\n')
+
+source_snapshot = repository_rule(_source_snapshot_impl)
