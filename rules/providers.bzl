@@ -16,5 +16,6 @@ ShaderBinaryInfo = provider(
         "module": "File: `NAME.spv`, or None with `multimodule`.",
         "modules": "File: the directory `NAME.spvs`, or None without `multimodule`.",
         "target_env": "string: the environment that the modules are for.",
+        "wgsl": "File: `NAME.wgsl`, or with `multimodule` the directory `NAME.wgsls`. None without `wgsl`.",
     },
 )

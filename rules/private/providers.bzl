@@ -19,6 +19,14 @@ CrateSourceInfo = provider(
     fields = {"crate": "The struct that `new_crate` returns."},
 )
 
+ShaderTargetInfo = provider(
+    "What a shader crate is compiled for, for lints and editors.",
+    fields = {
+        "target": "The struct that `shader_target` returns.",
+        "target_env": "string",
+    },
+)
+
 BuildScriptInfo = provider(
     "What running a build script left.",
     fields = {

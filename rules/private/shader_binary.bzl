@@ -3,6 +3,7 @@
 load("//rules:providers.bzl", "ShaderBinaryInfo", "ShaderLibraryInfo")
 load("//rules/private/actions:shader_dump.bzl", "dump")
 load("//rules/private/actions:shader_link.bzl", "link", "link_plan")
+load("//rules/private/actions:shader_wgsl.bzl", "translate_to_wgsl")
 load("//toolchain/private:target_spec.bzl", "DEFAULT_TARGET_ENV", "TARGET_ENVS")
 load(":capabilities.bzl", "CAPABILITY_ATTRS", "target_features")
 load(":choices.bzl", "check_choices")
@@ -24,26 +25,33 @@ def _shader_binary_impl(ctx):
         fail("there is nothing to link: give `srcs`, or a library in `deps`")
 
     flags = link_flags(ctx, ctx.attr._codegen_args[SettingInfo].value)
-    plan = link_plan(ctx.toolchains[SHADER].linker, [root[ShaderLibraryInfo] for root in roots], flags)
-    linked = link(ctx, plan, ctx.attr.multimodule)
+    libraries = [root[ShaderLibraryInfo] for root in roots]
+    plan = link_plan(ctx.toolchains[SHADER].linker, libraries, flags)
+    linked = link(ctx, plan, ctx.attr.multimodule, manifest_suffix = ".linked" if ctx.attr.wgsl_tool else "")
+    wgsl = struct(output = None, manifest = linked.manifest)
+    if ctx.attr.wgsl_tool:
+        annotated = link(ctx, link_plan(plan.linker, libraries, flags + ["--spirv-metadata=full"]), ctx.attr.multimodule, ".annotated")
+        wgsl = translate_to_wgsl(ctx, ctx.executable.wgsl_tool, linked, annotated)
     compiled = [root for root in ctx.attr.crate or roots if FrontEndDumpsInfo in root]
     dumps = dump(ctx, plan, {root[ShaderLibraryInfo].object: root[FrontEndDumpsInfo] for root in compiled})
 
     info = ShaderBinaryInfo(
-        manifest = linked.manifest,
+        manifest = wgsl.manifest,
         module = None if ctx.attr.multimodule else linked.output,
         modules = linked.output if ctx.attr.multimodule else None,
         target_env = ctx.attr.target_env,
+        wgsl = wgsl.output,
     )
-    outputs = [linked.output, linked.manifest]
+    outputs = [file for file in [linked.output, info.manifest, info.wgsl] if file]
     return [
         info,
         DefaultInfo(files = depset(outputs + [dumps.directories[kind] for kind in ctx.attr.dumps]), runfiles = ctx.runfiles(outputs)),
         OutputGroupInfo(
             dumps = dumps.directories.values() + [dumps.index],
-            manifest = [linked.manifest],
+            manifest = [info.manifest],
             modules = [linked.output],
             objects = plan.objects,
+            wgsl = [info.wgsl] if info.wgsl else [],
             **{"dump_" + kind: [directory] for kind, directory in dumps.directories.items()}
         ),
     ]
@@ -55,6 +63,7 @@ _shader_binary = rule(
         "deps": attr.label_list(providers = SHADER_DEP_PROVIDERS, cfg = to_target_env),
         "dumps": attr.string_list(doc = "Kinds of dump to add to the default outputs."),
         "target_env": attr.string(default = DEFAULT_TARGET_ENV, values = TARGET_ENVS),
+        "wgsl_tool": attr.label(doc = "Set only with `wgsl`, so that no other binary needs naga.", executable = True, cfg = "exec"),
         "_codegen_args": attr.label(default = "//rules:codegen_args"),
     },
     toolchains = [HOST, SHADER],
@@ -62,7 +71,7 @@ _shader_binary = rule(
 
 _INHERITED = ["compatible_with", "target_compatible_with", "testonly"]
 
-def shader_binary(name, deps = [], **kwargs):
+def shader_binary(name, deps = [], wgsl = False, **kwargs):
     """Compiles `srcs`, if there are any, and links them with `deps`.
 
     `NAME.json` and `NAME.spv`, or with `multimodule` the directory `NAME.spvs`, each have a label of their own.
@@ -70,6 +79,7 @@ def shader_binary(name, deps = [], **kwargs):
     Args:
         name: The target's name.
         deps: Shader libraries, and at most one build script.
+        wgsl: Also write `NAME.wgsl`, or the directory `NAME.wgsls`. `target_env = "naga-wgsl"` implies it.
         **kwargs: The attributes of `shader_library`, the link options, and those of every rule.
     """
     crate = {key: kwargs.pop(key) for key in CRATE_ATTRS if key in kwargs}
@@ -81,9 +91,14 @@ def shader_binary(name, deps = [], **kwargs):
         shader_library(name = name + ".crate", deps = deps, visibility = kwargs.get("visibility"), **(helper | crate))
     elif [value for value in crate.values() if value]:
         fail("%s has no `srcs`, so there is no crate for %s to apply to" % (name, ", ".join(["`%s`" % key for key in crate if crate[key]])))
-    _shader_binary(name = name, crate = [name + ".crate"] if has_crate else [], deps = deps, **kwargs)
+    if type(wgsl) == "select":
+        fail("`wgsl` decides which labels exist, so it cannot be a select")
+    wgsl_tool = Label("//tools:shader-wgsl") if wgsl or kwargs.get("target_env") == "naga-wgsl" else None
+    _shader_binary(name = name, crate = [name + ".crate"] if has_crate else [], deps = deps, wgsl_tool = wgsl_tool, **kwargs)
 
     multimodule = kwargs.get("multimodule")
     extensions = ["spv", "spvs"] if type(multimodule) == "select" else ["spvs" if multimodule else "spv"]
-    for extension, group in ({extension: "modules" for extension in extensions} | {"json": "manifest"}).items():
+    groups = {extension: "modules" for extension in extensions} | {"json": "manifest"}
+    groups.update({extension.replace("spv", "wgsl"): "wgsl" for extension in extensions if wgsl_tool})
+    for extension, group in groups.items():
         native.filegroup(name = "%s.%s" % (name, extension), srcs = [name], output_group = group, visibility = kwargs.get("visibility"), **helper)

@@ -6,7 +6,7 @@ load("//rules/private/actions:shader_compile.bzl", "compile_shader_crate", "dump
 load("//rules/private/actions:shader_object.bzl", "library_info", "make_object")
 load(":capabilities.bzl", "CAPABILITY_ATTRS", "target_features")
 load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "crate_from_attributes", "crate_label")
-load(":providers.bzl", "BuildScriptInfo", "CrateInfo", "CrateSourceInfo", "FrontEndDumpsInfo")
+load(":providers.bzl", "BuildScriptInfo", "CrateInfo", "CrateSourceInfo", "FrontEndDumpsInfo", "ShaderTargetInfo")
 load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "is_for_cpu", "pin_mode", "spirv_target_env")
 load(":toolchain_types.bzl", "FRONT_END", "HOST", "SHADER")
 
@@ -58,6 +58,7 @@ def _shader_library_impl(ctx):
         library,
         compiled.info,
         CrateSourceInfo(crate = crate),
+        ShaderTargetInfo(target = target, target_env = target_env),
         FrontEndDumpsInfo(
             mir = mir.directory,
             module_on_panic = on_panic.directory,

@@ -37,6 +37,13 @@ pub fn try_command(invocation: &Invocation) -> Result<ExitCode> {
     touch_outputs(invocation)
 }
 
+/// Runs a command that writes nothing, and leaves an empty output as proof that it passed.
+pub fn check(invocation: &Invocation) -> Result<ExitCode> {
+    let output = capture(&mut invocation.command(STABLE_ROOT)?)?;
+    eprint!("{}", messages(&output).replace(&format!("{}/", real_root()?), ""));
+    if output.status.success() { touch_outputs(invocation) } else { Ok(ExitCode::FAILURE) }
+}
+
 /// Records a failure beside the dumps.
 pub fn survive(invocation: &Invocation, output: &Output) -> Result<ExitCode> {
     let directory = Path::new(invocation.required("dump-directory")?);

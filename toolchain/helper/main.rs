@@ -29,6 +29,7 @@ fn run() -> Result<ExitCode> {
         Some("build-script") => build_script::run(&Invocation::parse(arguments)?),
         Some("dump") => dump::run(&Invocation::parse(arguments)?),
         Some("try") => dump::try_command(&Invocation::parse(arguments)?),
+        Some("check") => dump::check(&Invocation::parse(arguments)?),
         // The helper is also `$CARGO`, which macros ask for their workspace's manifest.
         Some("locate-project") => locate_project(arguments),
         other => Err(format!("`{}` is not available in a Bazel action", other.unwrap_or_default()).into()),

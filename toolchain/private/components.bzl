@@ -90,6 +90,12 @@ def _components_impl(ctx):
         component = "spirv-tools",
         directories = ["bin", "link"],
     )
+    component_repository(
+        name = "rust_gpu_vulkan",
+        build_file = Label(":vulkan.BUILD"),
+        component = "vulkan",
+        directories = ["run"],
+    )
     return ctx.extension_metadata(reproducible = True)
 
 components = module_extension(_components_impl)

@@ -5,6 +5,7 @@ exports_files([
     "bin/clippy-driver",
     "bin/rustc",
     "bin/rustfmt",
+    "bin/x86_64-conda-linux-gnu-gcc",
     "library/compiler-builtins/compiler-builtins/src/lib.rs",
     "library/core/src/lib.rs",
 ])

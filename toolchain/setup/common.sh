@@ -29,6 +29,16 @@ conda_install() {
     --override-channels --channel conda-forge "$@"
 }
 
+# Downloads into the working directory. Package lists of its own need no root, and cannot be stale.
+# download_debs PACKAGE=VERSION...
+download_debs() {
+  command -v apt-get >/dev/null || return
+  local options=(-qq -o "Dir::State::Lists=$PWD/apt" -o "Dir::Cache=$PWD/apt" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p apt/partial
+  apt-get "${options[@]}" update 2>/dev/null || true
+  apt-get "${options[@]}" download "$@" 2>/dev/null
+}
+
 # check_sha256 FILE HASH
 check_sha256() {
   local actual

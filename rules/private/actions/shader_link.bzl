@@ -36,20 +36,22 @@ def link_args(ctx, plan):
 def _two_cores(_os, _inputs):
     return {"cpu": 2}
 
-def link(ctx, plan, multimodule):
+def link(ctx, plan, multimodule, suffix = "", manifest_suffix = ""):
     """Links a binary.
 
     Args:
         ctx: The rule's context.
         plan: What `link_plan` returned.
         multimodule: Whether the flags ask for a module per entry point.
+        suffix: Goes after the target's name, in a link whose outputs are only a step towards others.
+        manifest_suffix: Goes after that, in the manifest's name alone.
 
     Returns:
         struct(output, manifest). The output is a file or a directory.
     """
-    name = ctx.label.name
+    name = ctx.label.name + suffix
     output = ctx.actions.declare_directory(name + ".spvs") if multimodule else ctx.actions.declare_file(name + ".spv")
-    manifest = ctx.actions.declare_file(name + ".json")
+    manifest = ctx.actions.declare_file(name + manifest_suffix + ".json")
     outputs = ctx.actions.args().add_all([output], format_each = "--output=%s", expand_directories = False)
     outputs.add(manifest, format = "--manifest=%s")
     outputs.add(display_label(ctx.label), format = "--failure-hint=for the dumps, run `bazel build %s --output_groups=dumps`")

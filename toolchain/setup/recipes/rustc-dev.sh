@@ -38,7 +38,7 @@ fetch_compiler_source() {
   local version
   version=$(pin RUST)
   require xz "Install xz-utils."
-  if command -v apt-get >/dev/null && (cd "$1" && download_debian_source); then
+  if (cd "$1" && download_debs "rust-web-src=$(pin RUST_SOURCE_DEB)"); then
     check_sha256 "$1"/rust-web-src_*.deb "$(pin RUST_SOURCE_DEB_SHA256)"
     dpkg-deb --extract "$1"/rust-web-src_*.deb "$1/deb"
     mv "$1/deb/usr/src/rustc-$version" "$1/unpacked"
@@ -51,14 +51,6 @@ fetch_compiler_source() {
     mkdir "$1/unpacked"
     tar -xf "$1/source.tar.xz" -C "$1/unpacked" --strip-components=1 --exclude=llvm-project --exclude=vendor
   fi
-}
-
-# Package lists of its own need no root, and cannot be stale.
-download_debian_source() {
-  local options=(-qq -o "Dir::State::Lists=$PWD/apt" -o "Dir::Cache=$PWD/apt" -o "APT::Sandbox::User=$(id -un)")
-  mkdir -p apt/partial
-  apt-get "${options[@]}" update 2>/dev/null || true
-  apt-get "${options[@]}" download "rust-web-src=$(pin RUST_SOURCE_DEB)" 2>/dev/null
 }
 
 # make_workspace FROM TO

@@ -1,0 +1,42 @@
+"""A shader crate's `#[test]`s, on the CPU."""
+
+load("//rules:providers.bzl", "ShaderBinaryInfo")
+load("//rules/private/actions:host_compile.bzl", "compile_host_program")
+load(":crate.bzl", "display_label")
+load(":providers.bzl", "CrateInfo", "CrateSourceInfo")
+load(":settings.bzl", "to_cpu")
+load(":toolchain_types.bzl", "HOST")
+
+visibility("//...")
+
+def _shader_unit_test_impl(ctx):
+    target = ctx.attr.crate[0]
+    if ShaderBinaryInfo in target:
+        fail("`crate` takes a library. For the sources of this binary, write `%s.crate`" % display_label(target.label))
+    crate = target[CrateSourceInfo].crate
+    fields = {name: getattr(crate, name) for name in dir(crate)}
+    fields["deps"] = crate.deps + [dep[CrateInfo] for dep in ctx.attr.deps]
+    program = compile_host_program(ctx, struct(**fields), "test", opt_level = 0)
+    runfiles = ctx.runfiles(ctx.files.data).merge_all([data[DefaultInfo].default_runfiles for data in ctx.attr.data])
+    return [
+        DefaultInfo(executable = program.executable, runfiles = runfiles),
+        RunEnvironmentInfo(environment = {name: ctx.expand_location(value, ctx.attr.data) for name, value in ctx.attr.env.items()}),
+    ]
+
+shader_unit_test = rule(
+    _shader_unit_test_impl,
+    doc = "Compiles a shader crate and its dependencies for the CPU, and runs its `#[test]`s.",
+    attrs = {
+        "crate": attr.label(
+            doc = "A `shader_library`, or `NAME.crate` for the sources of a `shader_binary`.",
+            providers = [[CrateSourceInfo], [ShaderBinaryInfo]],
+            mandatory = True,
+            cfg = to_cpu,
+        ),
+        "data": attr.label_list(doc = "Files that the tests read.", allow_files = True),
+        "deps": attr.label_list(doc = "Libraries that only the tests use.", providers = [CrateInfo], cfg = to_cpu),
+        "env": attr.string_dict(doc = "Variables for the tests, with `$(rootpath)` expanded."),
+    },
+    test = True,
+    toolchains = [HOST],
+)

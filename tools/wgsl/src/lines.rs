@@ -1,0 +1,126 @@
+//! Splits a module into the code that naga reads, and the way back from that code to Rust lines.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{Op, Word};
+
+const HEADER_WORDS: usize = 5;
+const MAX_CALLS_SHOWN: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Line {
+    file: Word,
+    line: u32,
+    column: u32,
+}
+
+struct Placed {
+    start: usize,
+    instruction: Instruction,
+    line: Option<Line>,
+}
+
+pub struct Lines {
+    /// The module without its debug strings, lines and extensions.
+    pub code: Vec<u32>,
+    instructions: Vec<Placed>,
+    names: HashMap<Word, String>,
+    texts: HashMap<Word, String>,
+}
+
+impl Lines {
+    pub fn new(words: &[u32]) -> Result<Self> {
+        let module: Module = rspirv::dr::load_words(words).context("the module is malformed")?;
+        let code = words[..HEADER_WORDS].to_vec();
+        let mut this = Self { code, instructions: Vec::new(), names: HashMap::new(), texts: HashMap::new() };
+        let (mut current, mut last_source) = (None, 0);
+        for instruction in module.all_inst_iter() {
+            use Operand::{IdRef, LiteralBit32, LiteralString};
+            match (instruction.class.opcode, &instruction.operands[..]) {
+                (Op::String, [LiteralString(name)]) => this.names.extend(instruction.result_id.zip(Some(name.clone()))),
+                (Op::Source, [_, _, IdRef(file), LiteralString(text)]) => {
+                    last_source = *file;
+                    this.texts.insert(*file, text.clone());
+                }
+                (Op::SourceContinued, [LiteralString(text)]) => {
+                    this.texts.entry(last_source).or_default().push_str(text)
+                }
+                (Op::Line, &[IdRef(file), LiteralBit32(line), LiteralBit32(column)]) => {
+                    current = Some(Line { file, line, column });
+                }
+                (Op::Source | Op::NoLine, _) => current = None,
+                // naga would refuse an extension here, and not at the line that uses it.
+                (Op::Extension, _) => {}
+                (opcode, _) => {
+                    current = current.filter(|_| !matches!(opcode, Op::Function | Op::Label));
+                    let start = this.code.len();
+                    this.instructions.push(Placed { start, instruction: instruction.clone(), line: current });
+                    instruction.assemble_into(&mut this.code);
+                }
+            }
+        }
+        Ok(this)
+    }
+
+    /// Shows the Rust behind the instruction that holds word `offset` of the code, and calls that lead to it.
+    pub fn show(&self, offset: usize) -> Option<String> {
+        let index = self.instructions.partition_point(|placed| placed.start <= offset).checked_sub(1)?;
+        let index = self.first_with_line(index)?;
+        let chain = std::iter::successors(Some(index), |&index| self.call_of_function_around(index));
+        let shown: Vec<_> = chain.take(MAX_CALLS_SHOWN).filter_map(|index| self.render(index)).collect();
+        Some(shown.join("\nnote: called from here\n"))
+    }
+
+    fn call_of_function_around(&self, index: usize) -> Option<usize> {
+        let is = |placed: &Placed, opcode| placed.instruction.class.opcode == opcode;
+        let function = self.instructions[..=index].iter().rfind(|placed| is(placed, Op::Function))?;
+        let callee = Operand::IdRef(function.instruction.result_id?);
+        self.instructions
+            .iter()
+            .position(|placed| is(placed, Op::FunctionCall) && placed.instruction.operands[0] == callee)
+    }
+
+    /// Shows where the entry point of this name starts.
+    pub fn show_entry_point(&self, name: &str) -> Option<String> {
+        let is_it = |placed: &Placed| {
+            placed.instruction.class.opcode == Op::EntryPoint && placed.instruction.operands[2] == name.into()
+        };
+        self.render(self.first_with_line(self.instructions.iter().position(is_it)?)?)
+    }
+
+    /// A declaration has no line of its own, so it takes that of its first use, however indirect.
+    fn first_with_line(&self, index: usize) -> Option<usize> {
+        let origin = &self.instructions[index];
+        let subject =
+            origin.instruction.result_id.or_else(|| origin.instruction.operands.iter().find_map(Operand::id_ref_any));
+        let mut tainted: HashSet<Word> = subject.into_iter().collect();
+        let mut in_tainted_function = false;
+        for (index, Placed { instruction, line, .. }) in self.instructions.iter().enumerate().skip(index) {
+            let mut ids = instruction.operands.iter().filter_map(Operand::id_ref_any).chain(instruction.result_type);
+            let uses =
+                ids.any(|id| tainted.contains(&id)) || instruction.result_id.is_some_and(|id| tainted.contains(&id));
+            if instruction.class.opcode == Op::Function {
+                in_tainted_function = uses;
+            }
+            if line.is_some() && (uses || in_tainted_function || origin.line.is_some()) {
+                return Some(index);
+            }
+            tainted.extend(instruction.result_id.filter(|_| uses));
+        }
+        None
+    }
+
+    fn render(&self, index: usize) -> Option<String> {
+        let Line { file, line, column } = self.instructions[index].line?;
+        let margin = " ".repeat(line.to_string().len());
+        let mut shown = format!("{margin}--> {}:{line}:{}", self.names.get(&file)?, column + 1);
+        let text = self.texts.get(&file).and_then(|text| text.lines().nth(line.checked_sub(1)? as usize));
+        if let Some(text) = text {
+            shown += &format!("\n{margin} |\n{line} | {text}\n{margin} |");
+        }
+        Some(shown)
+    }
+}

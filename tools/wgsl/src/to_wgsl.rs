@@ -1,0 +1,74 @@
+//! From SPIR-V to WGSL. The text is parsed again, which checks it and gives naga's names for the entry points.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use naga::back::wgsl::WriterFlags;
+use naga::front::spv;
+use serde_json::{Value, json};
+use shader_manifest::{Manifest, read_json, read_module, write_file};
+
+use crate::lines::Lines;
+use crate::validate;
+
+/// The WGSL names of a module's entry points, by SPIR-V name and stage.
+type Names = HashMap<(String, String), String>;
+
+pub fn translate_binary(annotated: &Path, linked: &Path, manifest_output: &Path, output: &Path) -> Result<()> {
+    let manifest = Manifest::read(annotated)?;
+    let output_name = output.file_name().context("the output has no name")?.to_string_lossy();
+    let is_directory = output.extension().is_some_and(|extension| extension == "wgsls");
+    let mut translations = HashMap::new();
+    for file in manifest.files() {
+        let lines = Lines::new(&read_module(&manifest.path_of(file))?)?;
+        let first_entry = manifest.entry_points.iter().find(|entry| entry.file == file).map_or("", |entry| &entry.name);
+        let (text, names) = translate(&lines, first_entry)?;
+        let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+        let file = if is_directory { format!("{output_name}/{stem}.wgsl") } else { output_name.to_string() };
+        write_file(&output.with_file_name(&file), text)?;
+        translations.extend(names.into_iter().map(|(key, name)| (key, json!({"name": name, "file": file}))));
+    }
+
+    let mut result: Value = read_json(linked)?;
+    for entry in result["entry_points"].as_array_mut().context("the manifest has no entry points")? {
+        let key = ["name", "stage"].map(|field| entry[field].as_str().unwrap_or_default().to_owned());
+        let translation = translations.remove(&key.clone().into());
+        entry["wgsl"] = translation.with_context(|| format!("naga has lost the entry point `{}`", key[0]))?;
+    }
+    write_file(manifest_output, format!("{result:#}\n"))
+}
+
+fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
+    let refuse = |cause: Error, offsets: &[usize]| {
+        let place =
+            offsets.iter().find_map(|&offset| lines.show(offset)).or_else(|| lines.show_entry_point(first_entry));
+        anyhow!("WGSL cannot express this: {cause:#}\n{}", place.unwrap_or_default())
+    };
+
+    // As wgpu reads SPIR-V, so that both forms draw the same picture there. A capability is refused
+    // only where it is used, which has a line.
+    let options = spv::Options { adjust_coordinate_space: false, strict_capabilities: false, ..Default::default() };
+    let words_read = Cell::new(0);
+    let words = lines.code.iter().inspect(|_| words_read.set(words_read.get() + 1)).copied();
+    let module =
+        spv::Frontend::new(words, &options).parse().map_err(|error| refuse(error.into(), &[words_read.get() - 1]))?;
+    let info = validate(&module).map_err(|error| {
+        // The innermost span is the last.
+        let mut offsets: Vec<_> = error.spans().filter_map(|(span, _)| Some(span.to_range()?.start / 4)).collect();
+        offsets.reverse();
+        refuse(error.into_inner().into(), &offsets)
+    })?;
+    let text = naga::back::wgsl::write_string(&module, &info, WriterFlags::empty())
+        .map_err(|error| refuse(error.into(), &[]))?;
+
+    let parsed = naga::front::wgsl::parse_str(&text).map_err(|error| refuse(error.into(), &[]))?;
+    validate(&parsed).map_err(|error| refuse(error.into_inner().into(), &[]))?;
+    let mut names = Names::new();
+    for (before, after) in module.entry_points.iter().zip(&parsed.entry_points) {
+        ensure!(before.stage == after.stage, "naga has reordered the entry points");
+        names.insert((before.name.clone(), format!("{:?}", before.stage).to_lowercase()), after.name.clone());
+    }
+    Ok((text, names))
+}
