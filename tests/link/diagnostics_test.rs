@@ -1,0 +1,136 @@
+//! Link errors point at the Rust line, and then at each call that leads to it.
+
+use std::path::Path;
+use std::process::Command;
+
+const MISTAKES: &str = "tests/link/mistakes.rs";
+const THROUGH_CALLS: &str = "tests/link/unsupported_through_calls.rs";
+
+/// Links a source's objects. Returns the linker's messages if it fails.
+fn link(source: &str, flags: &[&str]) -> Option<String> {
+    let test = std::thread::current().name().unwrap().to_owned();
+    let output = Path::new(&std::env::var("TEST_TMPDIR").unwrap()).join(test).with_extension("spv");
+    let result = Command::new(std::env::var("SPIRV_LD").unwrap())
+        .args(["link", &format!("@{}", source.replace(".rs", ".args"))])
+        .arg(format!("--output={}", output.display()))
+        .arg(format!("--manifest={}", output.with_extension("json").display()))
+        .args(flags)
+        .output()
+        .unwrap();
+    assert_eq!(output.exists(), result.status.success());
+    (!result.status.success()).then(|| String::from_utf8(result.stderr).unwrap())
+}
+
+fn error_of(entry_point: &str) -> String {
+    link(MISTAKES, &["--entry-point", entry_point]).expect("the link succeeded")
+}
+
+/// The number and text of the only line of `source` that ends with `ending`.
+fn find_line(source: &str, ending: &str) -> (usize, String) {
+    let text = std::fs::read_to_string(source).unwrap();
+    let found: Vec<_> = (1..).zip(text.lines().map(str::to_owned)).filter(|(_, line)| line.ends_with(ending)).collect();
+    assert_eq!(found.len(), 1, "{ending}");
+    found[0].clone()
+}
+
+/// The error must name these lines, in this order.
+fn assert_lines(error: &str, source: &str, endings: &[&str]) {
+    let mut rest = error;
+    for ending in endings {
+        let place = format!("{source}:{}:", find_line(source, ending).0);
+        rest = rest.split_once(&place).unwrap_or_else(|| panic!("{place} ({ending}) is missing from:\n{error}")).1;
+    }
+    assert!(error.contains(find_line(source, endings[0]).1.trim()), "the source line is missing from:\n{error}");
+}
+
+fn assert_says(error: &str, words: &[&str]) {
+    for word in words {
+        assert!(error.to_lowercase().contains(&word.to_lowercase()), "`{word}` is missing from:\n{error}");
+    }
+}
+
+#[test]
+fn code_that_is_not_reached_causes_no_error() {
+    assert_eq!(link(MISTAKES, &["--entry-point", "faultless"]), None);
+}
+
+#[test]
+fn a_deferred_error_has_its_chain_of_calls() {
+    for flags in [&[][..], &["--optimize=performance"], &["--spirv-metadata=full"]] {
+        let error = link(THROUGH_CALLS, flags).unwrap();
+        assert_lines(&error, THROUGH_CALLS, &["*const u32 as u32", "address(value) + 4", "offset(&data[1]);"]);
+        assert_says(&error, &["pointer", "address", "offset", "main"]);
+        assert_eq!(error.matches("cannot convert").count(), 1, "{error}");
+        assert!(!error.contains("never_called") && !error.contains("f32"), "{error}");
+    }
+}
+
+#[test]
+fn recursion_shows_the_cycle() {
+    let error = error_of("recursion");
+    assert_says(&error, &["recurs", "is_even", "is_odd"]);
+    assert_lines(&error, MISTAKES, &["calls-even"]);
+    assert_lines(&error, MISTAKES, &["calls-odd", "enters-cycle"]);
+}
+
+#[test]
+fn an_instruction_in_the_wrong_stage_names_both_stages() {
+    let error = error_of("wrong_stage");
+    assert_says(&error, &["fragment", "vertex"]);
+    assert_lines(&error, MISTAKES, &["derivative", "calls-slope"]);
+}
+
+#[test]
+fn a_storage_class_conflict_names_both_classes() {
+    let error = error_of("two_classes");
+    assert_says(&error, &["Workgroup", "StorageBuffer"]);
+    assert_lines(&error, MISTAKES, &["chooses"]);
+}
+
+#[test]
+fn overlapping_locations_show_both_parameters() {
+    let error = error_of("overlap");
+    assert_says(&error, &["location", find_line(MISTAKES, "wide-input").1.trim()]);
+    assert_lines(&error, MISTAKES, &["inside-it"]);
+}
+
+#[test]
+fn a_missing_capability_names_the_attribute_to_add() {
+    let error = error_of("capability");
+    assert_says(&error, &["Int64", "capabilities"]);
+    assert_lines(&error, MISTAKES, &["widens", "calls-high-half"]);
+    assert_eq!(link(MISTAKES, &["--entry-point=capability", "--capability=Int64"]), None);
+}
+
+#[test]
+fn an_invalid_instruction_is_shown_at_its_rust_line() {
+    for optimize in ["--optimize=none", "--optimize=performance"] {
+        let error = link(MISTAKES, &["--entry-point=invalid", optimize]).unwrap();
+        assert_says(&error, &["FNegate"]);
+        assert_lines(&error, MISTAKES, &["negates", "calls-ill-typed"]);
+    }
+}
+
+#[test]
+fn an_invalid_layout_is_shown_at_its_parameter() {
+    let error = error_of("bad_layout");
+    assert_says(&error, &["layout"]);
+    assert_lines(&error, MISTAKES, &["packed"]);
+    assert_eq!(link(MISTAKES, &["--entry-point=bad_layout", "--uniform-buffer-standard-layout"]), None);
+}
+
+#[test]
+fn the_json_form_has_the_same_places() {
+    let text = link(THROUGH_CALLS, &["--error-format=json"]).unwrap();
+    let error: serde_json::Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
+    assert_eq!(error["level"], "error");
+    assert_says(error["message"].as_str().unwrap(), &["pointer"]);
+    let span = &error["spans"][0];
+    assert_eq!(span["file_name"], THROUGH_CALLS);
+    assert_eq!(span["line_start"], find_line(THROUGH_CALLS, "*const u32 as u32").0);
+    assert_eq!(span["column_start"], 5);
+    let callers =
+        error["children"].as_array().unwrap().iter().filter_map(|child| child["spans"][0]["line_start"].as_u64());
+    let expected = ["address(value) + 4", "offset(&data[1]);"].map(|ending| find_line(THROUGH_CALLS, ending).0 as u64);
+    assert_eq!(callers.collect::<Vec<_>>(), expected);
+}

@@ -1,0 +1,80 @@
+//! One entry point for each mistake. A test finds a line by the word in its comment.
+#![no_std]
+#![feature(asm_experimental_arch)]
+use core::arch::asm;
+use spirv_std::arch::Derivative;
+use spirv_std::glam::{Mat4, Vec4};
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn faultless(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    data[0] = 1;
+}
+
+fn is_even(number: u32) -> bool {
+    number == 0 || is_odd(number - 1) // calls-odd
+}
+
+fn is_odd(number: u32) -> bool {
+    number != 0 && is_even(number - 1) // calls-even
+}
+
+#[spirv(compute(threads(1)))]
+pub fn recursion(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    data[0] = u32::from(is_even(data[0])); // enters-cycle
+}
+
+fn slope(height: f32) -> f32 {
+    height.dfdx() // derivative
+}
+
+#[spirv(vertex)]
+pub fn wrong_stage(height: f32, #[spirv(position)] position: &mut Vec4) {
+    *position = Vec4::splat(slope(height)); // calls-slope
+}
+
+#[spirv(vertex)]
+pub fn overlap(
+    #[spirv(location = 0)] transform: Mat4, // wide-input
+    #[spirv(location = 2)] corner: Vec4,    // inside-it
+    #[spirv(position)] position: &mut Vec4,
+) {
+    *position = transform * corner;
+}
+
+fn high_half(a: u32, b: u32) -> u32 {
+    ((a as u64 * b as u64) >> 32) as u32 // widens
+}
+
+#[spirv(compute(threads(1)))]
+pub fn capability(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    data[0] = high_half(data[0], data[1]); // calls-high-half
+}
+
+/// Only the validator knows that this instruction takes floats.
+fn ill_typed(value: &mut u32) {
+    unsafe { asm!("%a = OpLoad _ {0}\n%b = OpFNegate typeof*{0} %a\nOpStore {0} %b", in(reg) value) }; // negates
+}
+
+#[spirv(compute(threads(1)))]
+pub fn invalid(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    ill_typed(&mut data[0]); // calls-ill-typed
+}
+
+/// The elements of an array in a uniform buffer must be 16 bytes apart.
+#[spirv(compute(threads(1)))]
+pub fn bad_layout(
+    #[spirv(uniform, descriptor_set = 0, binding = 0)] table: &[u32; 4], // packed
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] data: &mut [u32],
+) {
+    data[0] = table[2];
+}
+
+#[spirv(compute(threads(1)))]
+pub fn two_classes(
+    #[spirv(workgroup)] shared: &mut u32,
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32],
+) {
+    let counter = if data[0] == 0 { shared } else { &mut data[1] }; // chooses
+    *counter += 1;
+}
