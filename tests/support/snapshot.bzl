@@ -12,6 +12,7 @@ _PATHS = [
     "rules",
     "tests/cargo_workspace",
     "toolchain",
+    "tools",
 ]
 
 def _source_snapshot_impl(ctx):
