@@ -13,11 +13,11 @@ _MODE = "//command_line_option:compilation_mode"
 SettingInfo = provider("A build setting's value.", fields = ["value"])
 
 # Bazel resets such a setting on the way to the exec configuration, so it never rebuilds a tool. A default would not count.
-_TARGET_SCOPE = {"scope": attr.string(mandatory = True, values = ["target"])}
+TARGET_SCOPE = {"scope": attr.string(mandatory = True, values = ["target"])}
 
 string_setting = rule(
     lambda ctx: [SettingInfo(value = ctx.build_setting_value)],
-    attrs = _TARGET_SCOPE,
+    attrs = TARGET_SCOPE,
     build_setting = config.string(),
 )
 
@@ -28,7 +28,7 @@ def _arguments_flag_impl(ctx):
 arguments_flag = rule(
     _arguments_flag_impl,
     doc = "A repeatable flag whose values are split at white space, as rust-gpu splits its environment variables.",
-    attrs = _TARGET_SCOPE,
+    attrs = TARGET_SCOPE,
     build_setting = config.string_list(flag = True, repeatable = True),
 )
 

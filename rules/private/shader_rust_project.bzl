@@ -1,6 +1,7 @@
 """Describes shader crates to rust-analyzer."""
 
 load("//rules:providers.bzl", "ShaderBinaryInfo", "ShaderLibraryInfo")
+load("//rules/private/actions:shader_compile.bzl", "SHADER_LANGUAGE_FLAGS")
 load(":crate.bzl", "STABLE_ROOT", "display_label")
 load(":providers.bzl", "CrateInfo", "CrateSourceInfo", "ShaderTargetInfo")
 
@@ -14,6 +15,8 @@ _CratesInfo = provider(
     },
 )
 
+_CRATE_ATTR = "-Zcrate-attr="
+
 _EDGES = ["crate", "deps", "proc_macro_deps"]
 
 # An editor cannot run rustc for this target, so these stand for `--print cfg`.
@@ -24,8 +27,6 @@ def _runfile(file, up = 0):
 
 def _describe(target, crate):
     """Returns the crate's entry in rust-project.json, and the files that it names."""
-
-    # Beside generated sources, the root is a link to the file that the user edits.
     files = [crate.root]
     env = {name: value for name, value in crate.env.items() if STABLE_ROOT not in value}
     entry = {
@@ -54,6 +55,7 @@ def _describe(target, crate):
         entry["source"] = {"exclude_dirs": [], "include_dirs": [_runfile(crate.root, up = 1), env["OUT_DIR"]]}
     if ShaderTargetInfo in target:
         entry["cfg"] += _SPIRV_CFGS + ['target_env="%s"' % target[ShaderTargetInfo].target_env]
+        entry["crate_attrs"] = [flag.removeprefix(_CRATE_ATTR) for flag in SHADER_LANGUAGE_FLAGS if flag.startswith(_CRATE_ATTR)]
     else:
         files.append(target[CrateInfo].externs[0].file)
         entry.update(is_proc_macro = True, is_workspace_member = False, proc_macro_dylib_path = _runfile(files[-1]))

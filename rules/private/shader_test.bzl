@@ -2,7 +2,7 @@
 
 load("//rules:providers.bzl", "ShaderBinaryInfo")
 load("//rules/private/actions:shader_wgsl.bzl", "compile_wgsl")
-load(":settings.bzl", "SettingInfo")
+load(":settings.bzl", "SettingInfo", "TARGET_SCOPE")
 
 visibility("//...")
 
@@ -16,7 +16,7 @@ def _device_flag_impl(ctx):
         fail("the test device cannot be `%s`. The choices: %s." % (ctx.build_setting_value, ", ".join(_DEVICES)))
     return [SettingInfo(value = ctx.build_setting_value)]
 
-device_flag = rule(_device_flag_impl, attrs = {"scope": attr.string(default = "target")}, build_setting = config.string(flag = True))
+device_flag = rule(_device_flag_impl, attrs = TARGET_SCOPE, build_setting = config.string(flag = True))
 
 def _sources(ctx, texts, files):
     """Joins an attribute of texts and one of files, as the runner takes them."""
