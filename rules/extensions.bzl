@@ -1,6 +1,6 @@
 """`crates`: targets from a Cargo workspace."""
 
-load("//toolchain/cargo:crate_set.bzl", "SET_ATTRS", "crate_set", "encode_annotation")
+load("//toolchain/cargo:crate_set.bzl", "ANNOTATION_ATTRS", "SET_ATTRS", "crate_set", "encode_annotation")
 
 _BUILT_IN_SET = "rust_gpu_crates"
 
@@ -11,23 +11,6 @@ _from_cargo = tag_class(
         "name": attr.string(doc = "The repository's name.", mandatory = True),
     },
 )
-
-_ANNOTATION_ATTRS = {
-    "build_script": attr.label(doc = "A `shader_build_script` to run in place of the crate's own."),
-    "build_script_data": attr.label_list(doc = "More files for its build script."),
-    "build_script_env": attr.string_dict(doc = "More variables for its build script."),
-    "capabilities": attr.string_list(doc = "As for `shader_library`."),
-    "cfgs": attr.string_list(doc = "More cfgs, as rustc's `--cfg` takes them."),
-    "compile_data": attr.label_list(doc = "More files for its compile."),
-    "crate": attr.string(doc = "The package's name.", mandatory = True),
-    "extensions": attr.string_list(doc = "As for `shader_library`."),
-    "patches": attr.label_list(doc = "Applied in the package's directory, as by `patch -p1`."),
-    "repositories": attr.string_list(doc = "The sets to apply to. By default, all of this module's."),
-    "rustc_env": attr.string_dict(doc = "More variables for its compile."),
-    "rustc_flags": attr.string_list(doc = "More flags for rustc."),
-    "skip_build_script": attr.bool(doc = "Neither compile nor run its build script."),
-    "version": attr.string(doc = "The exact version to apply to. By default, any."),
-}
 
 def _default_crates_impl(ctx):
     aliases = ['alias(name = "{0}", actual = "@{1}//:{0}", visibility = ["//visibility:public"])\n'.format(crate, ctx.attr.set) for crate in ["glam", "spirv_std"]]
@@ -49,7 +32,7 @@ def _crates_impl(ctx):
             defaults += [tag.name] if tag.default and module.is_root else []
             attributes = {name: getattr(tag, name) for name in SET_ATTRS}
             annotations = [
-                encode_annotation(annotation, _ANNOTATION_ATTRS)
+                encode_annotation(annotation, ANNOTATION_ATTRS)
                 for annotation in module.tags.annotation
                 if tag.name in (annotation.repositories or names)
             ]
@@ -66,7 +49,7 @@ def _crates_impl(ctx):
 crates = module_extension(
     _crates_impl,
     tag_classes = {
-        "annotation": tag_class(doc = "Changes how one crate is built.", attrs = _ANNOTATION_ATTRS),
+        "annotation": tag_class(doc = "Changes how one crate is built.", attrs = ANNOTATION_ATTRS),
         "from_cargo": _from_cargo,
     },
 )

@@ -4,16 +4,17 @@ load(":choices.bzl", "check_choices")
 
 visibility("//...")
 
+def _each(flag, attribute, items = lambda value: value, choices = []):
+    """A flag that is passed once for each item that the attribute's value gives."""
+    return struct(flag = flag, attr = attribute, choices = choices, words = lambda value: ["%s=%s" % (flag, item) for item in items(value)])
+
+def _choice(flag, doc, choices):
+    """Empty stands for the default."""
+    return _each(flag, attr.string(doc = doc, values = [""] + choices), lambda value: [value] if value else [], choices)
+
 def _switch(flag, doc, default = False):
     """A flag that is passed when the attribute departs from its default."""
-    return struct(flag = flag, attr = attr.bool(doc = doc, default = default), words = lambda value: [flag] if value != default else [])
-
-def _choice(flag, doc, values):
-    """Empty stands for the default."""
-    return struct(flag = flag, attr = attr.string(doc = doc, values = [""] + values), words = lambda value: ["%s=%s" % (flag, value)] if value else [])
-
-def _each(flag, attribute, items = lambda value: value):
-    return struct(flag = flag, attr = attribute, words = lambda value: ["%s=%s" % (flag, item) for item in items(value)])
+    return struct(flag = flag, attr = attr.bool(doc = doc, default = default), choices = [], words = lambda value: [flag] if value != default else [])
 
 _SPIRT_PASSES = ["qptr", "reduce", "fuse_selects"]
 
@@ -49,7 +50,7 @@ LINK_OPTIONS = {
     ),
     "spirt_keep_debug_sources_in_dumps": _switch("--spirt-keep-debug-sources-in-dumps", "Show source text in SPIR-T dumps."),
     "spirt_keep_unstructured_cfg_in_dumps": _switch("--spirt-keep-unstructured-cfg-in-dumps", "Show SPIR-T before it is structurized."),
-    "spirt_passes": _each("--spirt-passes", attr.string_list(doc = "SPIR-T passes, in order."), lambda value: [",".join(value)] if value else []),
+    "spirt_passes": _each("--spirt-passes", attr.string_list(doc = "SPIR-T passes, in order."), lambda value: [",".join(value)] if value else [], _SPIRT_PASSES),
     "spirt_strip_custom_debuginfo_from_dumps": _switch("--spirt-strip-custom-debuginfo-from-dumps", "Hide the front end's locations in SPIR-T dumps."),
     "spirv_metadata": _choice("--spirv-metadata", "The names and lines to keep. The default follows `-c`.", ["none", "name-variables", "full"]),
     "spirv_val": _switch("--no-spirv-val", "Validate the final modules.", default = True),

@@ -13,6 +13,7 @@ _PATHS = [
     "tests/cargo_workspace",
     "toolchain",
     "tools",
+    "tools",
 ]
 
 def _source_snapshot_impl(ctx):

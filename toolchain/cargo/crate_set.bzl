@@ -21,6 +21,23 @@ SET_ATTRS = {
     "spirv_std_version": attr.string(doc = "The `spirv-std` to expect, with a front end other than the pinned one."),
 }
 
+ANNOTATION_ATTRS = {
+    "build_script": attr.label(doc = "A `shader_build_script` to run in place of the crate's own."),
+    "build_script_data": attr.label_list(doc = "More files for its build script."),
+    "build_script_env": attr.string_dict(doc = "More variables for its build script."),
+    "capabilities": attr.string_list(doc = "As for `shader_library`."),
+    "cfgs": attr.string_list(doc = "More cfgs, as rustc's `--cfg` takes them."),
+    "compile_data": attr.label_list(doc = "More files for its compile."),
+    "crate": attr.string(doc = "The package's name.", mandatory = True),
+    "extensions": attr.string_list(doc = "As for `shader_library`."),
+    "patches": attr.label_list(doc = "Applied in the package's directory, as by `patch -p1`."),
+    "repositories": attr.string_list(doc = "The sets to apply to. By default, all of this module's."),
+    "rustc_env": attr.string_dict(doc = "More variables for its compile."),
+    "rustc_flags": attr.string_list(doc = "More flags for rustc."),
+    "skip_build_script": attr.bool(doc = "Neither compile nor run its build script."),
+    "version": attr.string(doc = "The exact version to apply to. By default, any."),
+}
+
 def _crate_set_impl(ctx):
     cargo = new_cargo(ctx)
     workspace = read_workspace(ctx, cargo, cargo.manifest)

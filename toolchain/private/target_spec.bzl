@@ -12,8 +12,11 @@ TARGET_ENVS = (
     ["naga-wgsl"]
 )
 
+def _front_end_spelling(target_env):
+    return "vulkan1.1-spv1.4" if target_env == "vulkan1.1spv1.4" else target_env
+
 def target_triple(target_env):
-    return "spirv-unknown-" + target_env
+    return "spirv-unknown-" + _front_end_spelling(target_env)
 
 def target_spec(target_env):
     """The front end refuses any specification but this one.
@@ -35,7 +38,7 @@ def target_spec(target_env):
         "dll-suffix": ".spv.json",
         "dynamic-linking": True,
         "emit-debug-gdb-scripts": False,
-        "env": target_env,
+        "env": _front_end_spelling(target_env),
         "linker-flavor": "unix",
         "linker-is-gnu": False,
         "llvm-target": target_triple(target_env),
