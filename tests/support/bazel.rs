@@ -1,6 +1,7 @@
 //! A scratch module that depends on this one, for tests that run Bazel. It uses the linker that is built already.
 
 use crate::{list, path_from_env, read, run};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -28,9 +29,34 @@ STD = ["@rules_rust_gpu//toolchain:spirv_std"]
 const INHERITED: [&str; 5] = ["CARGO_HOME", "HOME", "PATH", "RULES_RUST_GPU_CACHE", "XDG_CACHE_HOME"];
 
 pub struct Workspace {
-    /// Holds the module, a copy of rules_rust_gpu, and the output base.
+    /// Holds the workspace and its output base.
     pub directory: PathBuf,
     pub root: PathBuf,
+    /// A copy of rules_rust_gpu.
+    pub rules: PathBuf,
+    /// More variables for every command.
+    pub env: Vec<(&'static str, OsString)>,
+    /// A command that `bazelw` runs under.
+    pub launcher: Vec<OsString>,
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.shut_down();
+    }
+}
+
+/// Statics are never dropped, so their servers need this.
+pub fn at_exit(function: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> i32;
+    }
+    atexit(function);
+}
+
+/// A test that fails should not take the others with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub struct Outcome {
@@ -57,25 +83,27 @@ impl Workspace {
     /// crate sets. Its path has a space and a non-ASCII letter.
     pub fn shared() -> MutexGuard<'static, Self> {
         static SHARED: LazyLock<Mutex<Workspace>> = LazyLock::new(|| {
-            unsafe extern "C" {
-                safe fn atexit(function: extern "C" fn()) -> i32;
-            }
             extern "C" fn shut_down() {
-                SHARED.lock().unwrap_or_else(PoisonError::into_inner).shut_down();
+                lock(&SHARED).shut_down();
             }
-            atexit(shut_down);
+            at_exit(shut_down);
             Mutex::new(Workspace::create(&path_from_env("TEST_TMPDIR"), "my shadérs"))
         });
-        let workspace = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let workspace = lock(&SHARED);
         workspace.set_module("");
         workspace
     }
 
-    pub fn create(directory: &Path, name: &str) -> Self {
-        let workspace = Self { directory: directory.to_owned(), root: directory.join(name) };
-        fs::create_dir_all(workspace.rules()).unwrap();
-        run(Command::new("tar").arg("-xf").arg(path_from_env("SOURCE_SNAPSHOT")).arg("-C").arg(workspace.rules()));
+    /// Unpacks rules_rust_gpu into `rules`. Both paths are within `directory`, and may be the same.
+    pub fn unpack(directory: &Path, root: &str, rules: &str) -> Self {
+        let (root, rules) = (directory.join(root), directory.join(rules));
+        fs::create_dir_all(&rules).unwrap();
+        run(Command::new("tar").arg("-xf").arg(path_from_env("SOURCE_SNAPSHOT")).arg("-C").arg(&rules));
+        Self { directory: directory.to_owned(), root, rules, env: Vec::new(), launcher: Vec::new() }
+    }
 
+    pub fn create(directory: &Path, name: &str) -> Self {
+        let workspace = Self::unpack(directory, name, "rules_rust_gpu");
         workspace.set_module("");
         workspace
             .write(".bazelrc", "common --disk_cache=~/.cache/rules_rust_gpu/disk-cache --color=no --noshow_progress\n");
@@ -90,10 +118,6 @@ impl Workspace {
             workspace.write(&format!("prebuilt/spirv-ld.libs/{name}"), read(libraries.join(&name)));
         }
         workspace
-    }
-
-    pub fn rules(&self) -> PathBuf {
-        self.directory.join("rules_rust_gpu")
     }
 
     pub fn output_base(&self) -> PathBuf {
@@ -133,19 +157,21 @@ impl Workspace {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.current_dir(&self.root).env_clear().envs(inherited);
+        command.current_dir(&self.root).env_clear().envs(inherited).envs(self.env.clone());
         command
     }
 
     pub fn bazelw(&self) -> Command {
-        let mut command = self.command(self.rules().join("bazelw"));
+        let words = [&self.launcher[..], &[self.rules.join("bazelw").into()]].concat();
+        let mut command = self.command(&words[0]);
+        command.args(&words[1..]);
         command.args(["--nohome_rc", "--max_idle_secs=120", "--output_base"]).arg(self.output_base());
         command
     }
 
     /// The pinned cargo, in a directory of the workspace.
     pub fn cargo(&self, directory: &str) -> Command {
-        let host = PathBuf::from(run(self.command(self.rules().join("toolchain/setup/install")).arg("host")).trim());
+        let host = PathBuf::from(run(self.command(self.rules.join("toolchain/setup/install")).arg("host")).trim());
         let mut command = self.command(host.join("bin/cargo"));
         command.current_dir(self.root.join(directory)).env("RUSTC", host.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
         command

@@ -1,18 +1,28 @@
 """This module's sources as one file, so that a test which runs Bazel on them declares them all."""
 
 _PATHS = [
+    ".bazelrc",
     "BUILD.bazel",
     "MODULE.bazel",
     "REPO.bazel",
     "bazelw",
+    "docs/BUILD.bazel",
+    "docs/images",
+    "examples/consumer/MODULE.bazel",
+    "examples/consumer/crates",
+    "examples/consumer/shaders",
+    "examples/host",
+    "examples/shaders",
     "linker/BUILD.bazel",
     "linker/Cargo.lock",
     "linker/Cargo.toml",
     "linker/src",
     "rules",
+    "rustfmt.toml",
     "tests/cargo_workspace",
+    "tests/support/BUILD.bazel",
+    "tests/support/snapshot.bzl",
     "toolchain",
-    "tools",
     "tools",
 ]
 

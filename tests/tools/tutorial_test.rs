@@ -47,7 +47,7 @@ fn follow(workspace: &Workspace, page: &str) -> usize {
 }
 
 fn check_editor(workspace: &Workspace) {
-    let installed = run(workspace.command(workspace.rules().join("toolchain/setup/install")).arg("rust-analyzer"));
+    let installed = run(workspace.command(workspace.rules.join("toolchain/setup/install")).arg("rust-analyzer"));
     let diagnose = || {
         let mut analyzer = workspace.command(PathBuf::from(installed.trim()).join("bin/rust-analyzer"));
         let output = analyzer.args(["diagnostics", "."]).output().unwrap();

@@ -4,14 +4,16 @@ load("//toolchain:pins.bzl", "GCC", "HOST_TRIPLE")
 
 visibility("//...")
 
+_LIBRARY_SOURCE = "lib/rustlib/src/rust/library"
 _SETUP_TIMEOUT_SECONDS = 6 * 60 * 60
 
-def install_component(ctx, component):
+def install_component(ctx, component, env = {}):
     """Installs a component unless the cache has it, showing its progress.
 
     Args:
         ctx: A repository rule's context.
         component: The name of a recipe in `setup/recipes`.
+        env: Variables for the recipe.
 
     Returns:
         The component's directory, as a `path`.
@@ -24,46 +26,52 @@ def install_component(ctx, component):
     install = ctx.path(Label("//toolchain:setup/install"))
     result = ctx.execute(
         ["bash", "-c", '"$0" "$1" >/dev/null', install, component],
+        environment = env,
         quiet = False,
         timeout = _SETUP_TIMEOUT_SECONDS,
     )
     if result.return_code:
         fail("could not install %s:\n%s" % (component, "\n".join(result.stderr.splitlines()[-50:])))
-    return ctx.path(ctx.execute([install, component]).stdout.strip())
-
-def link_component(ctx, component, links):
-    """Installs a component and links parts of it into the repository.
-
-    Args:
-        ctx: A repository rule's context.
-        component: The name of a recipe in `setup/recipes`.
-        links: From a path in the repository to a path in the component.
-    """
-    directory = install_component(ctx, component)
+    directory = ctx.execute([install, component], environment = env).stdout.strip()
 
     # Fetch again if the cache is emptied.
-    ctx.watch(str(directory) + ".done")
-    for link, target in links.items():
-        ctx.symlink(directory.get_child(target), link)
+    ctx.watch(directory + ".done")
+    return ctx.path(directory)
 
 def _host_impl(ctx):
-    kept = ["bin", "link"] + ["lib/" + name for name in ["libgcc_s.so.1", "libz.so.1", "rustlib/" + HOST_TRIPLE]]
-    libraries = install_component(ctx, "host").get_child("lib").readdir(watch = "no")
-    kept += ["lib/" + file.basename for file in libraries if file.basename.startswith(("libLLVM.so", "librustc_driver"))]
-    link_component(ctx, "host", {path: path for path in kept} | {
-        # Away from the sysroot, where rustc would find it and write its path into outputs.
-        "library": "lib/rustlib/src/rust/library",
-        "unwind/libgcc_eh.a": "lib/gcc/x86_64-conda-linux-gnu/%s/libgcc_eh.a" % GCC,
-    })
+    host = install_component(ctx, "host")
+    rust = check_sysroot(ctx, ctx.attr.sysroot) if ctx.attr.sysroot else host
+    libraries = [file.basename for file in rust.get_child("lib").readdir(watch = "no")]
+    from_rust = ["bin/" + program for program in ["cargo", "clippy-driver", "rustc", "rustfmt"]] + ["lib/rustlib/" + HOST_TRIPLE]
+    from_rust += ["lib/" + name for name in libraries if name.startswith(("libLLVM.so", "librustc_driver"))]
+    for path in [path for path in from_rust if rust.get_child(path).exists]:
+        ctx.symlink(rust.get_child(path), path)
+    for path in ["bin/x86_64-conda-linux-gnu-gcc", "lib/libgcc_s.so.1", "lib/libz.so.1", "link"]:
+        ctx.symlink(host.get_child(path), path)
+
+    # Away from the sysroot, where rustc would find it and write its path into outputs.
+    ctx.symlink(rust.get_child(_LIBRARY_SOURCE), "library")
 
     # A static unwinder leaves programs that need only glibc.
+    ctx.symlink(host.get_child("lib/gcc/x86_64-conda-linux-gnu", GCC, "libgcc_eh.a"), "unwind/libgcc_eh.a")
     ctx.file("unwind/libgcc_s.so", "GROUP(libgcc_eh.a libgcc.a)\n", executable = False)
     ctx.template("BUILD.bazel", Label(":host.BUILD"), {"{triple}": HOST_TRIPLE}, executable = False)
 
-_host = repository_rule(_host_impl)
+host_repository = repository_rule(_host_impl, attrs = {"sysroot": attr.string(doc = "A Rust to use in place of the pinned one.")})
+
+def check_sysroot(ctx, path):
+    """Returns a user's Rust installation as a `path`, or fails if it lacks a component."""
+    sysroot = ctx.path(path) if path.startswith("/") else ctx.workspace_root.get_child(path)
+    for component, part in {"rustc": "bin/rustc", "rustc-dev": "lib/rustlib/rustc-src", "rust-src": _LIBRARY_SOURCE}.items():
+        if not sysroot.get_child(part).exists:
+            fail("the sysroot %s has no %s. With rustup, run `rustup component add %s`." % (sysroot, part, component))
+    ctx.watch(sysroot.get_child("bin/rustc"))
+    return sysroot
 
 def _component_impl(ctx):
-    link_component(ctx, ctx.attr.component, {name: name for name in ctx.attr.directories})
+    directory = install_component(ctx, ctx.attr.component)
+    for name in ctx.attr.directories:
+        ctx.symlink(directory.get_child(name), name)
     ctx.symlink(ctx.attr.build_file, "BUILD.bazel")
 
 component_repository = repository_rule(
@@ -75,27 +83,3 @@ component_repository = repository_rule(
         "directories": attr.string_list(mandatory = True),
     },
 )
-
-def _components_impl(ctx):
-    _host(name = "rust_gpu_host")
-    component_repository(
-        name = "rust_gpu_front_end",
-        build_file = Label(":front_end.BUILD"),
-        component = "front-end",
-        directories = ["bin", "lib"],
-    )
-    component_repository(
-        name = "rust_gpu_spirv_tools",
-        build_file = Label(":spirv_tools.BUILD"),
-        component = "spirv-tools",
-        directories = ["bin", "link"],
-    )
-    component_repository(
-        name = "rust_gpu_vulkan",
-        build_file = Label(":vulkan.BUILD"),
-        component = "vulkan",
-        directories = ["run"],
-    )
-    return ctx.extension_metadata(reproducible = True)
-
-components = module_extension(_components_impl)

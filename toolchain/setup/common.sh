@@ -92,6 +92,19 @@ build_with_cargo() {
     die "the build failed. Its log, $work/build.log, ends:"$'\n'"$(tail -n 40 "$work/build.log")"
 }
 
+# Leaves WORK/librustc_codegen_spirv.so.
+# build_backend HOST WORK VERSION [NAME=VALUE...]
+build_backend() {
+  if [[ ! -e $2/prepared ]]; then
+    fetch_crate "$1" rustc_codegen_spirv "$3" "$2/source"
+    vendor_dependencies "$1" "$2/source/Cargo.toml" "$2/vendor" --locked
+    touch "$2/prepared"
+  fi
+  build_with_cargo "$1" "$2" "$2/source/Cargo.toml" 105 "${@:4}" \
+    -- --locked --no-default-features --features use-installed-tools,skip-toolchain-check
+  cp "$2/target/$(pin HOST_TRIPLE)/release/librustc_codegen_spirv.so" "$2"
+}
+
 report_progress() {
   local started=0 reported=$SECONDS verb crate
   while read -r verb crate _; do

@@ -8,18 +8,12 @@ build() {
   sysroot=$(component rustc-dev)
   triple=$(pin HOST_TRIPLE)
   say "building the rust-gpu front end, once for this machine (about 4 minutes on 2 cores)"
-  if [[ ! -e $work/prepared ]]; then
-    fetch_crate "$host" rustc_codegen_spirv "$(pin FRONT_END)" "$work/source"
-    vendor_dependencies "$host" "$work/source/Cargo.toml" "$work/vendor" --locked
-    touch "$work/prepared"
-  fi
-  build_with_cargo "$host" "$work" "$work/source/Cargo.toml" 90 SETUP_SYSROOT="$sysroot" \
-    -- --locked --no-default-features --features use-installed-tools,skip-toolchain-check
+  build_backend "$host" "$work" "$(pin FRONT_END)" SETUP_SYSROOT="$sysroot"
 
   mkdir -p "$1/bin" "$1/lib"
   cp "$sysroot/bin/rustc-main" "$1/bin"
   cp "$sysroot/lib/rustlib/$triple/lib"/{librustc_driver*.so,libstd-*.so} "$host/link/libgcc_s.so.1" \
-    "$work/target/$triple/release/librustc_codegen_spirv.so" "$1/lib"
+    "$work/librustc_codegen_spirv.so" "$1/lib"
   "$host/lib/rustlib/$triple/bin/llvm-strip" --strip-unneeded "$1"/bin/* "$1"/lib/lib{rustc,std}*
   rm -rf "$work"
 }
