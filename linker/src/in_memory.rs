@@ -1,0 +1,48 @@
+//! Making objects and linking them without files, for tests and the fuzzers.
+
+use crate::command::Command;
+use crate::diagnostic::{Errors, render};
+use crate::dump::Dumps;
+use crate::ir::Program;
+use crate::link::{Inputs, Link};
+use crate::object::sources::Sources;
+use crate::object::{self, Identity, Input};
+use crate::options::{ErrorFormat, LinkOptions};
+use crate::progress::Progress;
+use clap::Parser;
+
+fn options(flags: &[&str]) -> LinkOptions {
+    match Command::try_parse_from([&["link", "unused", "--dumps-only", "--manifest=unused"], flags].concat()) {
+        Ok(Command::Link(options)) => *options,
+        _ => panic!("{flags:?} are not flags of `link`"),
+    }
+}
+
+/// A panic stays one, so that a fuzzer sees it.
+fn describe(errors: Errors) -> String {
+    let text = render(&errors, &Sources::new(&[]), ErrorFormat::Human, None);
+    assert!(!errors.0.iter().any(|error| error.is_panic), "{text}");
+    text
+}
+
+/// The object of a raw module, for `vulkan1.2`.
+pub fn object(crate_name: &str, raw: &[u8]) -> Result<Vec<u8>, String> {
+    let target = options(&[]).target_env;
+    let (crate_name, target_env) = (crate_name.to_string(), target.name.into());
+    let identity = Identity { crate_id: crate_name.clone(), crate_name, target_env, ..Identity::default() };
+    let raw = Input::from_bytes("raw", raw).map_err(|error| describe(error.into()))?;
+    let object = object::make(raw, identity, target, &Progress::new(false), &mut Program::default());
+    Ok(bytemuck::cast_slice(&object.map_err(describe)?.words).to_vec())
+}
+
+/// The modules that some objects or raw modules link to.
+pub fn link(roots: &[&[u8]], flags: &[&str]) -> Result<Vec<Vec<u32>>, String> {
+    let options = &options(flags);
+    let roots: Result<_, _> = roots.iter().map(|bytes| Input::from_bytes("object", bytes)).collect();
+    let inputs =
+        &roots.map_err(Errors::from).and_then(|roots| Inputs::new(roots, Vec::new(), options)).map_err(describe)?;
+    let sources = &Sources::new(&[]);
+    let link =
+        Link { options, inputs, sources, progress: &Progress::new(false), dumps: &Dumps::new(options, &[], sources) };
+    Ok(link.run(&mut Program::default()).map_err(describe)?.into_iter().map(|module| module.words).collect())
+}

@@ -1,0 +1,124 @@
+//! Interned lists of decorations. They are part of a value's identity, deferred errors included.
+
+use super::{Op, Pool, Traits};
+use crate::binary;
+use indexmap::IndexSet;
+use rspirv::spirv;
+use rustc_hash::FxBuildHasher;
+use std::ops::Index;
+
+/// A decoration or member name: its opcode, and the words that follow its target.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Decoration {
+    pub op: Op,
+    pub words: Box<[u32]>,
+}
+
+impl Decoration {
+    pub fn new(kind: spirv::Decoration) -> Self {
+        Self { op: Op::Decorate, words: [kind as u32].into() }
+    }
+
+    /// The front end's note of an error that counts only if the value is reached.
+    pub fn deferred_error(reason: &str) -> Self {
+        let mut words = vec![spirv::Decoration::UserTypeGOOGLE as u32];
+        binary::push_string(&mut words, &format!("Z{reason}"));
+        Self { op: Op::DecorateString, words: words.into() }
+    }
+
+    /// The kind and its arguments, for all but a member name.
+    pub fn parts(&self) -> Option<(spirv::Decoration, &[u32])> {
+        let skipped = match self.op {
+            Op::Decorate | Op::DecorateString => 0,
+            Op::MemberDecorate | Op::MemberDecorateString => 1,
+            _ => return None,
+        };
+        let (&kind, args) = self.words.get(skipped..)?.split_first()?;
+        Some((spirv::Decoration::from_u32(kind)?, args))
+    }
+
+    pub fn is(&self, kind: spirv::Decoration) -> bool {
+        self.parts().is_some_and(|(own, _)| own == kind)
+    }
+
+    pub fn is_layout(&self) -> bool {
+        use spirv::Decoration::{ArrayStride, ColMajor, MatrixStride, Offset, RowMajor};
+        matches!(self.parts(), Some((Offset | ArrayStride | MatrixStride | RowMajor | ColMajor, _)))
+    }
+
+    /// The text of a front-end note: `tag` is `Z` for a deferred error and `L` for a location.
+    pub fn note(&self, tag: char) -> Option<&str> {
+        let (spirv::Decoration::UserTypeGOOGLE, words) = self.parts()? else { return None };
+        binary::string(words).ok()?.0.strip_prefix(tag)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Decorations(u32);
+
+impl Decorations {
+    pub const NONE: Self = Self(0);
+}
+
+pub(super) struct DecorationTable {
+    lists: IndexSet<Box<[Decoration]>, FxBuildHasher>,
+    traits: Vec<Traits>,
+}
+
+impl Default for DecorationTable {
+    fn default() -> Self {
+        Self { lists: IndexSet::from_iter([Box::default()]), traits: vec![Traits::NONE] }
+    }
+}
+
+impl DecorationTable {
+    pub(super) fn traits(&self, decorations: Decorations) -> Traits {
+        self.traits[decorations.0 as usize]
+    }
+}
+
+impl Pool {
+    pub fn decorations(&mut self, mut list: Vec<Decoration>) -> Decorations {
+        if list.is_empty() {
+            return Decorations::NONE;
+        }
+        list.sort();
+        list.dedup();
+        let table = &mut self.decorations;
+        let (index, new) = table.lists.insert_full(list.into());
+        if new {
+            table.traits.push(table.lists[index].iter().fold(Traits::NONE, |traits, decoration| match () {
+                () if decoration.is_layout() => traits | Traits::LAYOUT,
+                () if decoration.note('Z').is_some() => traits | Traits::DEFERRED_ERROR,
+                () => traits,
+            }));
+        }
+        Decorations(index as u32)
+    }
+
+    pub fn without(&mut self, decorations: Decorations, unwanted: impl Fn(&Decoration) -> bool) -> Decorations {
+        let kept = self[decorations].iter().filter(|decoration| !unwanted(decoration)).cloned().collect();
+        self.decorations(kept)
+    }
+
+    /// The arguments of the first decoration of this kind.
+    pub fn decoration(&self, decorations: Decorations, kind: spirv::Decoration) -> Option<&[u32]> {
+        self[decorations].iter().filter_map(Decoration::parts).find(|&(own, _)| own == kind).map(|(_, args)| args)
+    }
+
+    pub fn all_decorations(&self) -> impl Iterator<Item = &Decoration> {
+        self.decorations.lists.iter().flatten()
+    }
+
+    pub fn note(&self, decorations: Decorations, tag: char) -> Option<&str> {
+        self[decorations].iter().find_map(|decoration| decoration.note(tag))
+    }
+}
+
+impl Index<Decorations> for Pool {
+    type Output = [Decoration];
+
+    fn index(&self, decorations: Decorations) -> &[Decoration] {
+        &self.decorations.lists[decorations.0 as usize]
+    }
+}

@@ -1,0 +1,91 @@
+//! Source locations, which remember the calls that were inlined on the way to them.
+
+use super::{Pool, Text};
+use std::ops::Index;
+
+/// Lines count from 1. Columns count from 0, in display width, as rustc gives them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourceRange {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl SourceRange {
+    /// Splits the front end's `FILE:LINE:COLUMN-LINE:COLUMN`.
+    pub fn parse(note: &str) -> Option<(&str, Self)> {
+        let (start, end) = note.rsplit_once('-')?;
+        let (end_line, end_column) = end.split_once(':')?;
+        let mut parts = start.rsplitn(3, ':');
+        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let range = Self { line, column, end_line: end_line.parse().ok()?, end_column: end_column.parse().ok()? };
+        Some((parts.next()?, range))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Location {
+    Unknown,
+    Source(Text, SourceRange),
+    /// `inner` lies in `callee`, which was inlined at `call`.
+    Inlined {
+        inner: Loc,
+        callee: Text,
+        call: Loc,
+        frames: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Loc(u32);
+
+impl Loc {
+    pub const UNKNOWN: Self = Self(0);
+    /// Frames beyond this many are forgotten, which bounds every walk over a location.
+    pub const MAX_FRAMES: u8 = 64;
+}
+
+impl Pool {
+    pub fn source_location(&mut self, file: Text, range: SourceRange) -> Loc {
+        Loc(self.locations.insert_full(Location::Source(file, range)).0 as u32)
+    }
+
+    pub fn inlined_location(&mut self, inner: Loc, callee: Text, call: Loc) -> Loc {
+        let count = |loc| if let Location::Inlined { frames, .. } = self[loc] { frames } else { 0 };
+        let frames = 1 + count(inner) + count(call);
+        if frames > Loc::MAX_FRAMES {
+            return inner;
+        }
+        Loc(self.locations.insert_full(Location::Inlined { inner, callee, call, frames }).0 as u32)
+    }
+
+    /// Where the instruction itself was written.
+    pub fn innermost(&self, mut loc: Loc) -> Option<(Text, SourceRange)> {
+        loop {
+            match self[loc] {
+                Location::Unknown => return None,
+                Location::Source(file, range) => return Some((file, range)),
+                Location::Inlined { inner, .. } => loc = inner,
+            }
+        }
+    }
+
+    /// Each function and the place in it, innermost first, for a location inside `function`.
+    pub fn frames<'a>(&'a self, loc: Loc, function: &'a str) -> Vec<(&'a str, Loc)> {
+        match self[loc] {
+            Location::Inlined { inner, callee, call, .. } => {
+                [self.frames(inner, &self[callee]), self.frames(call, function)].concat()
+            }
+            _ => vec![(function, loc)],
+        }
+    }
+}
+
+impl Index<Loc> for Pool {
+    type Output = Location;
+
+    fn index(&self, loc: Loc) -> &Location {
+        &self.locations[loc.0 as usize]
+    }
+}

@@ -1,0 +1,186 @@
+//! The interner for everything that lives outside functions.
+
+use super::decorations::DecorationTable;
+use super::{Decorations, GlobalId, Location, Op, Operand, Operands, Text, operands};
+use index_vec::IndexVec;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::ops::{BitOr, Index};
+
+/// A type, constant, global variable, string or instruction set.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Global {
+    pub op: Op,
+    /// [`Pool::VOID`] where the opcode has no result type.
+    pub ty: GlobalId,
+    /// For a string or an instruction set, one literal: its [`Text`].
+    pub args: Operands,
+    pub decorations: Decorations,
+    /// Keeps variables that look alike apart. Zero for everything that may be shared.
+    pub identity: u32,
+}
+
+impl Global {
+    pub fn new(op: Op, ty: GlobalId, args: Operands) -> Self {
+        Self { op, ty, args, decorations: Decorations::NONE, identity: 0 }
+    }
+
+    /// The globals that must be declared before this one.
+    pub fn dependencies(&self) -> impl Iterator<Item = GlobalId> + '_ {
+        let ty = (self.ty != Pool::VOID).then_some(self.ty);
+        ty.into_iter().chain(self.args.iter().filter_map(|arg| arg.global()))
+    }
+}
+
+/// What a global is or holds, at any depth and behind pointers too.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Traits(u8);
+
+impl Traits {
+    pub const NONE: Self = Self(0);
+    pub const POINTER: Self = Self(1);
+    /// An image, sampler or acceleration structure: a value that memory cannot hold.
+    pub const HANDLE: Self = Self(2);
+    pub const INT8: Self = Self(4);
+    pub const INT16: Self = Self(8);
+    pub const DEFERRED_ERROR: Self = Self(16);
+    pub const LAYOUT: Self = Self(32);
+    pub const FLOAT16: Self = Self(64);
+}
+
+impl BitOr for Traits {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+pub struct Pool {
+    globals: IndexSet<Global, FxBuildHasher>,
+    traits: IndexVec<GlobalId, Traits>,
+    names: FxHashMap<GlobalId, Text>,
+    texts: IndexSet<Box<str>, FxBuildHasher>,
+    identities: u32,
+    pub(super) decorations: DecorationTable,
+    pub(super) locations: IndexSet<Location, FxBuildHasher>,
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let mut pool = Self {
+            globals: IndexSet::default(),
+            traits: IndexVec::new(),
+            names: FxHashMap::default(),
+            texts: IndexSet::default(),
+            identities: 0,
+            decorations: DecorationTable::default(),
+            locations: IndexSet::from_iter([Location::Unknown]),
+        };
+        pool.add(Op::TypeVoid, Self::VOID, operands![]);
+        pool.add(Op::TypeBool, Self::VOID, operands![]);
+        pool.add(Op::TypeInt, Self::VOID, operands![32, 0]);
+        pool.add(Op::ConstantFalse, Self::BOOL, operands![]);
+        pool.add(Op::ConstantTrue, Self::BOOL, operands![]);
+        pool
+    }
+}
+
+impl Pool {
+    pub const VOID: GlobalId = GlobalId::from_raw_unchecked(0);
+    pub const BOOL: GlobalId = GlobalId::from_raw_unchecked(1);
+    pub const U32: GlobalId = GlobalId::from_raw_unchecked(2);
+    pub const FALSE: GlobalId = GlobalId::from_raw_unchecked(3);
+    pub const TRUE: GlobalId = GlobalId::from_raw_unchecked(4);
+
+    pub fn intern(&mut self, global: Global) -> GlobalId {
+        let (index, new) = self.globals.insert_full(global);
+        if new {
+            let global = &self.globals[index];
+            let own = match (global.op, global.args.first()) {
+                (Op::TypePointer, _) => Traits::POINTER,
+                (Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR, _) => Traits::HANDLE,
+                (Op::TypeInt, Some(Operand::Literal(8))) => Traits::INT8,
+                (Op::TypeInt, Some(Operand::Literal(16))) => Traits::INT16,
+                (Op::TypeFloat, Some(Operand::Literal(16))) => Traits::FLOAT16,
+                _ => Traits::NONE,
+            } | self.decorations.traits(global.decorations);
+            let traits = global.dependencies().fold(own, |traits, part| traits | self.traits[part]);
+            self.traits.push(traits);
+        }
+        GlobalId::new(index)
+    }
+
+    pub fn add(&mut self, op: Op, ty: GlobalId, args: Operands) -> GlobalId {
+        self.intern(Global::new(op, ty, args))
+    }
+
+    /// Interns a changed copy of `original`, under the same name.
+    pub fn derive(&mut self, original: GlobalId, changed: Global) -> GlobalId {
+        let id = self.intern(changed);
+        if let Some(&name) = self.names.get(&original) {
+            self.suggest_name(id, name);
+        }
+        id
+    }
+
+    pub fn new_identity(&mut self) -> u32 {
+        self.identities += 1;
+        self.identities
+    }
+
+    pub fn count(&self) -> usize {
+        self.globals.len()
+    }
+
+    pub fn has(&self, id: GlobalId, any_of: Traits) -> bool {
+        self.traits[id].0 & any_of.0 != 0
+    }
+
+    pub fn decorations_have(&self, decorations: Decorations, any_of: Traits) -> bool {
+        self.decorations.traits(decorations).0 & any_of.0 != 0
+    }
+
+    pub fn name(&self, id: GlobalId) -> Option<&str> {
+        self.names.get(&id).map(|&name| &self[name])
+    }
+
+    /// Of several names for one global the least wins, whichever came first.
+    pub fn suggest_name(&mut self, id: GlobalId, name: Text) {
+        if self.name(id).is_none_or(|current| &self[name] < current) {
+            self.names.insert(id, name);
+        }
+    }
+
+    pub fn text(&mut self, text: &str) -> Text {
+        Text::new(self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0))
+    }
+
+    /// An `OpString` or an `OpExtInstImport`.
+    pub fn textual(&mut self, op: Op, text: &str) -> GlobalId {
+        let text = self.text(text);
+        self.add(op, Self::VOID, operands![text.raw()])
+    }
+
+    pub fn text_of(&self, operand: Operand) -> Option<&str> {
+        let global = &self[operand.global()?];
+        matches!(global.op, Op::String | Op::ExtInstImport).then_some(())?;
+        Some(&self[Text::from_raw(global.args[0].literal()?)])
+    }
+}
+
+impl Index<GlobalId> for Pool {
+    type Output = Global;
+
+    fn index(&self, id: GlobalId) -> &Global {
+        &self.globals[id.index()]
+    }
+}
+
+impl Index<Text> for Pool {
+    type Output = str;
+
+    fn index(&self, text: Text) -> &str {
+        &self.texts[text.index()]
+    }
+}

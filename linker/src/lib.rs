@@ -1,0 +1,29 @@
+//! `spirv-ld`, a linker for SPIR-V compiled from Rust. `docs/linker.md` maps its phases to files.
+//!
+//! The command line is the interface: [`run`] takes one and returns what to print.
+
+mod binary;
+mod checks;
+mod command;
+mod diagnostic;
+mod dump;
+mod files;
+#[cfg(any(test, fuzzing))]
+pub mod in_memory;
+mod ir;
+mod limits;
+mod link;
+mod load;
+mod object;
+mod options;
+mod output;
+mod passes;
+mod progress;
+mod reflect;
+mod report;
+mod repro;
+mod target;
+mod through_spirt;
+mod workers;
+
+pub use command::{Outcome, run};

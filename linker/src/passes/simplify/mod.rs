@@ -1,0 +1,63 @@
+//! Simplifies one function until nothing more comes of it. Each step opens work for the others:
+//! promoting a variable shows constants, folding them removes edges, and that frees more variables.
+
+mod composites;
+mod fold;
+mod merge_blocks;
+mod promote;
+mod scalars;
+mod select;
+mod skip_blocks;
+mod split_phis;
+mod split_variables;
+mod thread;
+
+pub(super) use fold::remove_trivial_phis;
+pub(super) use merge_blocks::merge_blocks;
+pub(super) use promote::promote;
+#[cfg(test)]
+pub(super) use {
+    fold::fold, select::convert_to_selects, skip_blocks::skip_empty_blocks, split_phis::split_phis,
+    split_variables::split_variables, thread::thread_jumps,
+};
+
+use super::sweep;
+use crate::ir::{Function, Pool};
+
+/// Real code settles in a handful. The bound keeps the cost linear on code that would not.
+const MAX_ROUNDS: usize = 24;
+
+pub fn simplify(pool: &mut Pool, function: &mut Function) {
+    for _ in 0..MAX_ROUNDS {
+        if function.has_variables() {
+            split_variables::split_variables(pool, function);
+            promote(pool, function);
+        }
+        let folded = fold::fold(pool, function);
+        sweep(pool, function);
+        super::check(function);
+        let freed_variables = folded.freed_pointers && function.has_variables();
+        if !(reshape(pool, function) | freed_variables | folded.more_to_fold) {
+            return;
+        }
+    }
+    sweep(pool, function);
+}
+
+/// Returns whether anything changed.
+fn reshape(pool: &mut Pool, function: &mut Function) -> bool {
+    let split = split_phis::split_phis(pool, function);
+    if function.blocks.len() == 1 {
+        return split;
+    }
+    let tidied = skip_blocks::skip_empty_blocks(function) | merge_blocks(function);
+    // Selects come last, since they would hide the phis that the other two work on.
+    split || thread::thread_jumps(pool, function) || select::convert_to_selects(pool, function) || tidied
+}
+
+/// The part of simplifying that makes no new variables or pointers, for after those have their types.
+pub fn fold_values(pool: &mut Pool, function: &mut Function) {
+    fold::fold(pool, function);
+    sweep(pool, function);
+    super::check(function);
+}

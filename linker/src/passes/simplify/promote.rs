@@ -1,0 +1,142 @@
+//! Promotes variables that are only loaded and stored whole to SSA values.
+//!
+//! Phis go on the iterated dominance frontiers of the stores, for variables that some block reads
+//! before writing. One walk of the dominator tree then gives each load the latest store. Leaves
+//! copies and dead phis to `sweep`. Keeps the control flow, structured or not, as it is.
+
+use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool};
+use index_vec::{IndexVec, index_vec};
+use smallvec::SmallVec;
+
+struct Variable {
+    id: InstId,
+    ty: GlobalId,
+    stored_in: SmallVec<[BlockId; 2]>,
+    crosses_blocks: bool,
+    /// The values stored on the way down the dominator tree. Entries of finished subtrees linger.
+    values: SmallVec<[(BlockId, Operand); 2]>,
+}
+
+type Numbers = IndexVec<InstId, Option<u32>>;
+
+pub fn promote(pool: &mut Pool, function: &mut Function) {
+    let (mut variables, numbers) = find_variables(pool, function);
+    if variables.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    let phis = place_phis(function, &cfg, &variables);
+    let mut latest = |variable: &mut Variable, block| {
+        while variable.values.last().is_some_and(|&(home, _)| !cfg.dominates(home, block)) {
+            variable.values.pop();
+        }
+        variable.values.last().map_or_else(|| pool.undefined(variable.ty), |&(_, value)| value)
+    };
+    let set = |variable: &mut Variable, block, value| match variable.values.last_mut() {
+        Some(last) if last.0 == block => last.1 = value,
+        _ => variable.values.push((block, value)),
+    };
+
+    for &block in &cfg.preorder {
+        phis[block].iter().for_each(|&(number, phi)| set(&mut variables[number], block, phi.into()));
+        for position in 0..function[block].insts.len() {
+            let id = function[block].insts[position];
+            let Some(number) = accessed(function, &numbers, id) else { continue };
+            if function[id].op == Op::Load {
+                let value = latest(&mut variables[number], block);
+                function.replace(id, value);
+            } else {
+                set(&mut variables[number], block, function[id].args[1]);
+                function.remove(id);
+            }
+        }
+        for target in function.terminator(block).targets().collect::<SmallVec<[_; 4]>>() {
+            for &(number, phi) in &phis[target] {
+                if function[phi].args.last() != Some(&block.into()) {
+                    function[phi].args.extend([latest(&mut variables[number], block), block.into()]);
+                }
+            }
+        }
+    }
+    for (block, phis) in phis.iter_enumerated().filter(|(_, phis)| !phis.is_empty()) {
+        function[block].insts.splice(0..0, phis.iter().map(|&(_, phi)| phi));
+    }
+    variables.iter().for_each(|variable| function.remove(variable.id));
+}
+
+fn accessed(function: &Function, numbers: &Numbers, id: InstId) -> Option<usize> {
+    function[id].is_simple_access().then_some(())?;
+    Some(numbers[function[id].args[0].local()?]? as usize)
+}
+
+fn find_variables(pool: &Pool, function: &mut Function) -> (Vec<Variable>, Numbers) {
+    let mut escapes: IndexVec<InstId, bool> = index_vec![false; function.insts.len()];
+    for id in function.body().collect::<Vec<_>>() {
+        function.resolve_args(id);
+        let inst = &function[id];
+        if !inst.is_plain(Op::CopyObject) {
+            let escaping = inst.args[usize::from(inst.is_simple_access())..].iter().filter_map(|arg| arg.local());
+            escaping.for_each(|used| escapes[used] = true);
+        }
+    }
+    let mut variables = Vec::new();
+    let mut numbers: Numbers = index_vec![None; function.insts.len()];
+    for &id in function[Function::ENTRY].insts.iter().filter(|&&id| function[id].is_plain(Op::Variable) && !escapes[id])
+    {
+        if let Some(ty) = pool.pointee(function[id].ty) {
+            numbers[id] = Some(variables.len() as u32);
+            variables.push(Variable {
+                id,
+                ty,
+                stored_in: SmallVec::new(),
+                crosses_blocks: false,
+                values: SmallVec::new(),
+            });
+        }
+    }
+    if variables.is_empty() || function.blocks.len() == 1 {
+        return (variables, numbers);
+    }
+    for (home, block) in function.blocks.iter_enumerated() {
+        for &id in &block.insts {
+            let Some(variable) = accessed(function, &numbers, id).map(|number| &mut variables[number]) else {
+                continue;
+            };
+            match (function[id].op, variable.stored_in.last() == Some(&home)) {
+                (_, true) => {}
+                (Op::Load, false) => variable.crosses_blocks = true,
+                (_, false) => variable.stored_in.push(home),
+            }
+        }
+    }
+    (variables, numbers)
+}
+
+/// For each block, its new phis, still without operands, and the numbers of their variables.
+fn place_phis(function: &mut Function, cfg: &Cfg, variables: &[Variable]) -> IndexVec<BlockId, Vec<(usize, InstId)>> {
+    let mut frontiers: IndexVec<BlockId, SmallVec<[BlockId; 4]>> = index_vec![SmallVec::new(); function.blocks.len()];
+    for (join, predecessors) in cfg.predecessors.iter_enumerated().filter(|(_, from)| from.len() > 1) {
+        for mut block in predecessors.iter().copied() {
+            while block != cfg.dominator[join] && frontiers[block].last() != Some(&join) {
+                frontiers[block].push(join);
+                block = cfg.dominator[block];
+            }
+        }
+    }
+    let mut phis: IndexVec<BlockId, Vec<(usize, InstId)>> = index_vec![Vec::new(); function.blocks.len()];
+    let mut worklist = Vec::new();
+    for (number, variable) in variables.iter().enumerate().filter(|(_, variable)| variable.crosses_blocks) {
+        worklist.extend_from_slice(&variable.stored_in);
+        while let Some(block) = worklist.pop() {
+            for &join in &frontiers[block] {
+                if phis[join].last().is_none_or(|&(last, _)| last != number) {
+                    let loc = function[function[join].insts[0]].loc;
+                    phis[join]
+                        .push((number, function.insts.push(Inst::new(Op::Phi, variable.ty, Operands::new(), loc))));
+                    worklist.push(join);
+                }
+            }
+        }
+    }
+    phis
+}

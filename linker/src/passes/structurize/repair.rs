@@ -1,0 +1,94 @@
+//! Brings a freshly structured function back into SSA form, and drops the blocks that only served that.
+
+use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite};
+use crate::passes::pointers::rederive;
+use crate::passes::simplify::{merge_blocks, promote, remove_trivial_phis};
+use crate::passes::sweep;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+/// Flags open paths that never run, so a definition may no longer dominate its uses. Such a value
+/// goes through a variable; a pointer or handle, which cannot, is derived again.
+pub fn restore_dominance(pool: &mut Pool, function: &mut Function) {
+    let (cfg, homes) = (Cfg::new(function), function.homes());
+    let is_available = |function: &Function, id: InstId, block: BlockId| match function[id].op {
+        // The specification wants this one in the very block that uses it.
+        Op::SampledImage => homes[id] == block,
+        _ => cfg.dominates(homes[id], block),
+    };
+    let mut spilled = IndexMap::<InstId, InstId, FxBuildHasher>::default();
+    let mut fetch = |builder: &mut Builder, value: Operand| {
+        let Some(id) = value.local().filter(|&id| !is_available(builder.function, id, builder.block)) else {
+            return Some(value);
+        };
+        (!builder.function[id].is_derivation(builder.pool)).then(|| {
+            let ty = builder.function[id].ty;
+            let variable =
+                *spilled.entry(id).or_insert_with(|| builder.function.new_variable(builder.pool, ty, builder.loc));
+            builder.value(Op::Load, ty, operands![variable])
+        })
+    };
+    // Derivations are copied with their first operands, so the changes wait until all are made.
+    let mut changes = Vec::new();
+    rewrite(pool, function, |builder, id| {
+        for position in 0..builder.function[id].args.len() {
+            let old = builder.function[id].args[position];
+            let new = rederive(builder, old, &mut fetch);
+            changes.extend((new != old).then_some((id, position, new)));
+        }
+        builder.place(id);
+    });
+    changes.into_iter().for_each(|(id, position, new)| function[id].args[position] = new);
+    if !spilled.is_empty() {
+        rewrite(pool, function, |builder, id| {
+            builder.place(id);
+            if let Some(&variable) = spilled.get(&id) {
+                builder.statement(Op::Store, operands![variable, id]);
+            }
+        });
+        function.declare(spilled.into_values());
+    }
+}
+
+pub fn tidy(pool: &mut Pool, function: &mut Function) {
+    promote(pool, function);
+    sweep(pool, function);
+    if remove_trivial_phis(pool, function) {
+        sweep(pool, function);
+    }
+    skip_empty_arms(function);
+    if merge_blocks(function) {
+        sweep(pool, function);
+    }
+}
+
+/// An arm that only goes to the merge block, or only breaks, becomes an edge of its header.
+fn skip_empty_arms(function: &mut Function) {
+    let mut kept: index_vec::IndexVec<BlockId, bool> = index_vec::index_vec![true; function.blocks.len()];
+    for header in function.blocks.indices() {
+        let Some(Merge::Selection(Some(merge))) = function[header].merge else { continue };
+        let arms: Vec<_> = function.terminator(header).targets().collect();
+        let onward = |arm: BlockId| {
+            let is_empty = arm != merge && function[arm].insts.len() == 1 && function.terminator(arm).op == Op::Branch;
+            let target = is_empty.then(|| function.terminator(arm).args[0].block())??;
+            // Other than that, an arm can only start with a branch into a loop of its own.
+            (!matches!(function[target].merge, Some(Merge::Loop { .. })) && !arms.contains(&target))
+                .then_some((arm, target))
+        };
+        let is_break = arms.contains(&merge);
+        let Some((arm, target)) =
+            arms.iter().filter_map(|&arm| onward(arm)).find(|&(_, target)| is_break || target == merge)
+        else {
+            continue;
+        };
+        function.terminator_mut(header).retarget(arm, target);
+        function.share_incoming(target, arm, header);
+        kept[arm] = false;
+        if is_break {
+            function[header].merge = None;
+        }
+    }
+    if kept.contains(&false) {
+        function.keep_blocks(&function.blocks.indices().filter(|&block| kept[block]).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,1 @@
+//! Runs each file in `tests/passes`.

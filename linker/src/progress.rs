@@ -1,0 +1,93 @@
+//! Where the linker is: for the timings, and for the report of a panic.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Pool, Text};
+use std::cell::Cell;
+use std::panic::AssertUnwindSafe;
+use std::sync::Mutex;
+use std::thread::ThreadId;
+use std::time::{Duration, Instant};
+
+thread_local! {
+    static PASS: Cell<&'static str> = const { Cell::new("start") };
+    static FUNCTION: Cell<Option<Text>> = const { Cell::new(None) };
+}
+
+pub fn enter_function(name: Option<Text>) {
+    FUNCTION.set(name);
+}
+
+pub struct Event {
+    pub pass: &'static str,
+    pub thread: ThreadId,
+    pub start: Duration,
+    pub duration: Duration,
+    pub peak_memory_kib: i64,
+}
+
+pub struct Progress {
+    start: Instant,
+    events: Option<Mutex<Vec<Event>>>,
+}
+
+impl Progress {
+    pub fn new(timed: bool) -> Self {
+        Self { start: Instant::now(), events: timed.then(Mutex::default) }
+    }
+
+    pub fn pass<T>(&self, pass: &'static str, work: impl FnOnce() -> T) -> T {
+        let (outer, start) = (PASS.replace(pass), self.start.elapsed());
+        let result = work();
+        PASS.set(outer);
+        FUNCTION.set(None);
+        if let Some(Ok(mut events)) = self.events.as_ref().map(Mutex::lock) {
+            let (thread, duration) = (std::thread::current().id(), self.start.elapsed() - start);
+            events.push(Event { pass, thread, start, duration, peak_memory_kib: peak_memory_kib() });
+        }
+        result
+    }
+
+    pub fn take_events(&self) -> Vec<Event> {
+        self.events
+            .iter()
+            .filter_map(|events| events.lock().ok())
+            .flat_map(|mut events| std::mem::take(&mut *events))
+            .collect()
+    }
+}
+
+fn peak_memory_kib() -> i64 {
+    // SAFETY: all zeroes is a valid `rusage`, and `getrusage` only writes to it.
+    unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss
+    }
+}
+
+/// A fault of the linker's own.
+pub struct Panic {
+    message: String,
+    pass: &'static str,
+    function: Option<Text>,
+}
+
+pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
+    std::panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Panic { message: message.unwrap_or("no message").into(), pass: PASS.get(), function: FUNCTION.get() }
+    })
+}
+
+impl Panic {
+    pub fn report(&self, pool: &Pool) -> Diagnostic {
+        let function = self.function.map(|name| format!(", in `{}`", &pool[name])).unwrap_or_default();
+        let mut error =
+            Diagnostic::new(format!("spirv-ld panicked in the pass `{}`{function}: {}", self.pass, self.message));
+        error.is_panic = true;
+        error.note("this is a bug in the linker, not in your shader").help(
+            "add `--repro=bundle.tar` to this command (under Bazel, `--subcommands` shows it) and report the bundle; \
+             once unpacked, `spirv-ld @command` replays it without Bazel",
+        )
+    }
+}

@@ -1,0 +1,59 @@
+//! The subcommands that answer questions about objects.
+
+pub mod html;
+mod inspect;
+mod size;
+mod treemap;
+mod why;
+
+pub use inspect::Inspect;
+pub use size::Size;
+pub use why::Why;
+
+use crate::diagnostic::Result;
+use crate::ir::{FunctionId, Program};
+use crate::load::{Loader, Settings};
+use crate::object::Input;
+use std::path::PathBuf;
+
+/// All of one input, and its exports.
+pub fn load_whole(input: &Input) -> Result<(Program, Vec<FunctionId>)> {
+    let mut program = Program::default();
+    let exports = Loader::new(std::slice::from_ref(input), Settings::default(), &mut program).load_all()?;
+    Ok((program, exports))
+}
+
+/// What the entry points of some objects reach. With `only`, just those entry points.
+fn load_reached(paths: &[PathBuf], only: &[String]) -> Result<(Vec<Input>, Program)> {
+    let inputs = paths.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let mut program = Program::default();
+    let mut loader = Loader::new(&inputs, Settings { resolve_imports: true, ..Settings::default() }, &mut program);
+    let mut offers = Vec::new();
+    for input in 0..inputs.len() {
+        offers.extend(loader.offers(input)?);
+    }
+    crate::link::choose_entry_points(&mut offers, only)?;
+    loader.add_entry_points(&offers)?;
+    loader.run()?;
+    Ok((inputs, program))
+}
+
+/// Names on the left and numbers on the right, aligned, in Markdown.
+pub fn table(headings: &[&str], rows: impl Iterator<Item = (String, Vec<usize>)>) -> String {
+    /// One very long name should not push every number off the screen.
+    const MAX_PADDED: usize = 80;
+    let cells = |(name, numbers): (String, Vec<usize>)| {
+        [name].into_iter().chain(numbers.iter().map(usize::to_string)).collect()
+    };
+    let mut rows: Vec<Vec<String>> =
+        [headings.iter().map(|&heading| heading.into()).collect()].into_iter().chain(rows.map(cells)).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(MAX_PADDED);
+    let widths: Vec<_> = (0..headings.len()).map(width).collect();
+    let rule = |(column, width): (usize, &usize)| "-".repeat(width - 1) + if column == 0 { "-" } else { ":" };
+    rows.insert(1, widths.iter().enumerate().map(rule).collect());
+    let line = |row: &Vec<String>| {
+        let numbers = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!(" {cell:>width$} |"));
+        format!("| {:<1$} |{2}\n", row[0], widths[0], numbers.collect::<String>())
+    };
+    rows.iter().map(line).collect()
+}
