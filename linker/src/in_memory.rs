@@ -46,3 +46,29 @@ pub fn link(roots: &[&[u8]], flags: &[&str]) -> Result<Vec<Vec<u32>>, String> {
         Link { options, inputs, sources, progress: &Progress::new(false), dumps: &Dumps::new(options, &[], sources) };
     Ok(link.run(&mut Program::default()).map_err(describe)?.into_iter().map(|module| module.words).collect())
 }
+
+/// Reads any bytes as a raw module and as an object. Whatever `object` writes has to be readable.
+pub fn exercise_object(bytes: &[u8]) {
+    let read = |bytes| crate::report::load_whole(&Input::from_bytes("object", bytes)?).map(drop);
+    match object("fuzzed", bytes) {
+        Ok(object) => read(&object).map_err(describe).expect("an object that was just written is unreadable"),
+        Err(_) => drop(read(bytes)),
+    }
+}
+
+/// Links any bytes. The last word of the header, which SPIR-V reserves, chooses the flags.
+pub fn exercise_link(bytes: &[u8]) {
+    const FLAGS: [&str; 8] = [
+        "--optimize=performance",
+        "--module-output=multiple",
+        "--abort-strategy=debug-printf+inputs+backtrace",
+        "--spirv-metadata=full",
+        "--no-early-report-zombies",
+        "--preserve-bindings",
+        "--capability=Int8",
+        "--no-spirv-val",
+    ];
+    let choice = bytes.get(16).copied().unwrap_or(0);
+    let flags: Vec<_> = (0..).zip(FLAGS).filter(|(bit, _)| choice >> bit & 1 == 1).map(|(_, flag)| flag).collect();
+    drop(link(&[bytes], &flags));
+}

@@ -2,6 +2,9 @@
 //!
 //! The command line is the interface: [`run`] takes one and returns what to print.
 
+#[cfg(test)]
+#[path = "../tests/support/assemble.rs"]
+mod assemble;
 mod binary;
 mod checks;
 mod command;
@@ -19,6 +22,8 @@ mod options;
 mod output;
 mod passes;
 mod progress;
+#[cfg(test)]
+mod properties;
 mod reflect;
 mod report;
 mod repro;

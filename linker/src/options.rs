@@ -251,6 +251,10 @@ pub struct Features {
 }
 
 impl LinkOptions {
+    pub fn uses_qptr(&self) -> bool {
+        self.spirt_passes.contains(&SpirtPass::Qptr)
+    }
+
     pub fn optimize(&self) -> Optimize {
         if self.no_spirv_opt { Optimize::None } else { self.optimize }
     }

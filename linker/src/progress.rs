@@ -67,7 +67,7 @@ fn peak_memory_kib() -> i64 {
 
 /// A fault of the linker's own.
 pub struct Panic {
-    message: String,
+    pub message: String,
     pass: &'static str,
     function: Option<Text>,
 }
@@ -90,4 +90,20 @@ impl Panic {
              once unpacked, `spirv-ld @command` replays it without Bazel",
         )
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_panic_names_the_pass_and_the_function_and_says_how_to_report_it() {
+    let mut program = crate::ir::Program::default();
+    let name = Some(program.pool.text("sky::shade"));
+    let id = program.functions.push(crate::ir::Function { name, ..Default::default() });
+    let progress = Progress::new(false);
+    let caught = catch(|| progress.pass("fold", || program.edit(id, |_, function, _| function.has_variables())));
+    let report = caught.expect_err("an import has no first block").report(&program.pool);
+    assert!(
+        report.is_panic
+            && report.message.starts_with("spirv-ld panicked in the pass `fold`, in `sky::shade`: index out of")
+    );
+    assert!(report.notes.iter().any(|note| note.message.contains("--repro=")));
 }

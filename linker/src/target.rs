@@ -50,7 +50,8 @@ impl Target {
     pub fn memory_model(self) -> MemoryModel {
         match self.name {
             name if name.starts_with("spv") => MemoryModel::Simple,
-            name if name.starts_with("opengl") => MemoryModel::GLSL450,
+            // Vulkan's own model needs SPIR-V 1.3.
+            name if name.starts_with("opengl") || name == "vulkan1.0" => MemoryModel::GLSL450,
             _ => MemoryModel::Vulkan,
         }
     }

@@ -173,8 +173,13 @@ impl Program {
         result
     }
 
+    /// Changes each live function that has a body.
     pub fn edit_live(&mut self, mut change: impl FnMut(&mut Pool, &mut Function)) {
-        self.live_functions().into_iter().for_each(|id| self.edit(id, |pool, function, _| change(pool, function)));
+        for id in self.live_functions() {
+            if self.functions[id].is_defined() {
+                self.edit(id, |pool, function, _| change(pool, function));
+            }
+        }
     }
 
     /// Replaces every global that live code or an interface mentions, as an operand or as a type.

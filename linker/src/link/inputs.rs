@@ -8,6 +8,7 @@ use crate::options::{LinkOptions, ModuleOutput};
 use crate::output::Allowed;
 use rspirv::spirv::Capability;
 use rustc_hash::FxHashSet;
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub struct Inputs {
@@ -19,10 +20,16 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn open(options: &LinkOptions) -> Result<Self> {
+        let open = |path: &PathBuf| match Input::open(path)? {
+            object if object.is_object() => Ok(object),
+            _ => Err(Diagnostic::unreadable(
+                path,
+                "it is SPIR-V, but no object, or a corrupted one; `spirv-ld object` makes one of a raw module",
+            )),
+        };
         let mut seen = FxHashSet::default();
-        let [roots, libraries] = [&options.roots, &options.library].map(|paths| {
-            paths.iter().filter(|&path| seen.insert(path)).map(|path| Input::open(path)).collect::<Result<_, _>>()
-        });
+        let [roots, libraries] = [&options.roots, &options.library]
+            .map(|paths| paths.iter().filter(|&path| seen.insert(path)).map(open).collect::<Result<_, _>>());
         Self::new(roots?, libraries?, options)
     }
 
@@ -67,6 +74,7 @@ impl Inputs {
         let allowed = Allowed::new(options, loaded().map(|(_, input)| input));
         let settings = Settings {
             resolve_imports: true,
+            keep_storage_classes: false,
             drop_non_uniform: !allowed.has(Capability::ShaderNonUniform),
             spec_constants: options.spec_constant.iter().copied().collect(),
             last_resort: self.is_loaded.iter().map(|is_loaded| !is_loaded).collect(),

@@ -9,7 +9,7 @@ use crate::diagnostic::{Callers, Diagnostic, Result};
 use crate::dump::Dumps;
 use crate::ir::Program;
 use crate::object::sources::Sources;
-use crate::options::{AbortStrategy, LinkOptions, Optimize, SpirtPass};
+use crate::options::{AbortStrategy, LinkOptions, Optimize};
 use crate::output::{self, Allowed, Module};
 use crate::passes::{self, Growth};
 use crate::progress::Progress;
@@ -29,7 +29,6 @@ impl Link<'_> {
     pub fn run(&self, program: &mut Program) -> Result<Vec<Module>> {
         let Self { options, progress, dumps, .. } = self;
         let optimize = options.optimize() != Optimize::None;
-        let uses_qptr = options.spirt_passes.contains(&SpirtPass::Qptr);
         let mut growth = Growth::default();
 
         let allowed = progress.pass("load", || self.inputs.load(options, program))?;
@@ -38,6 +37,13 @@ impl Link<'_> {
         if !matches!(options.abort_strategy, AbortStrategy::DebugPrintf { .. }) {
             progress.pass("discard panic messages", || passes::discard_panic_messages(program, options.abort_strategy));
         }
+        if !options.spec_constant.is_empty() {
+            // Before the checks, so that a branch which the constants rule out causes no error.
+            progress.pass("fold specialisation constants", || {
+                program.edit_live(passes::simplify);
+                passes::propagate_arguments(program);
+            });
+        }
         progress.pass("remove unused parameters", || passes::remove_unused_parameters(program));
         progress.pass("check symbols", || checks::check_symbols(program, &self.inputs.files))?;
         if !options.no_early_report_zombies {
@@ -45,7 +51,7 @@ impl Link<'_> {
         }
 
         dumps.program(&options.dumps.dump_pre_inline, program, &allowed);
-        progress.pass("inline", || passes::inline_for_legality(program, uses_qptr, &mut growth))?;
+        progress.pass("inline", || passes::inline_for_legality(program, options.uses_qptr(), &mut growth))?;
         progress.pass("inline entry functions", || passes::inline_single_calls(program, true));
         let mut log = dumps.specializer_log();
         let specialized = progress.pass("specialize", || passes::specialize(program, &mut growth, log.as_mut()));
@@ -67,6 +73,8 @@ impl Link<'_> {
         progress.pass("widen integers", || widen_integers(program, &allowed))?;
         if !options.no_infer_storage_classes {
             progress.pass("infer storage classes", || passes::infer_storage_classes(program));
+        }
+        if !options.no_infer_storage_classes && !options.uses_qptr() {
             progress.pass("erase layouts", || passes::erase_layouts(program, options.target_env.minor_version >= 4));
         }
         progress.pass("pass up panics", || passes::pass_up_panics(program, options.abort_strategy));
@@ -94,7 +102,7 @@ fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
     Ok(())
 }
 
-fn structurize(program: &mut Program) -> Result<()> {
+pub fn structurize(program: &mut Program) -> Result<()> {
     let context = spirt::Context::new();
     for id in program.live_functions() {
         if let Err(reason) = program.edit(id, |pool, function, _| passes::structurize(&context, pool, function)) {

@@ -73,6 +73,7 @@ impl Loader<'_> {
         let mut global = Global::new(op, ty, args);
         let mut annotations = self.annotations(id)?;
         match op {
+            Op::TypePointer if self.settings.keep_storage_classes => {}
             Op::TypePointer if global.args[0] != (StorageClass::PhysicalStorageBuffer as u32).into() => {
                 global.args[0] = (StorageClass::Generic as u32).into();
             }

@@ -20,6 +20,8 @@ use std::collections::VecDeque;
 pub struct Settings {
     /// Off while making an object, whose imports stay open.
     pub resolve_imports: bool,
+    /// Otherwise every pointer type becomes `Generic`, as the front end's are.
+    pub keep_storage_classes: bool,
     /// `spirv-std` marks every image access, whether or not the target allows the mark.
     pub drop_non_uniform: bool,
     /// Values for specialisation constants, by their ids.

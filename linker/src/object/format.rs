@@ -65,6 +65,13 @@ pub fn packed_offset(index: usize) -> usize {
     index + 1 + 2 * (index / ENTRIES_PER_STRING)
 }
 
+/// Whether `words` are just what [`push_packed`] gives for the `count` numbers in them.
+pub fn is_well_packed(words: &[u32], count: usize) -> bool {
+    let mut again = Vec::with_capacity(words.len());
+    push_packed(&mut again, &(0..count).map(|index| unpack(words[packed_offset(index)])).collect::<Vec<_>>());
+    again == words
+}
+
 pub fn checksum(words: &[u32]) -> u32 {
     crc32fast::hash(bytemuck::cast_slice(words)) % ENTRY_LIMIT
 }

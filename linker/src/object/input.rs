@@ -56,6 +56,11 @@ impl Input {
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let swapped = words_of(bytes).map_err(|cause| Diagnostic::unreadable(name.as_ref(), cause))?;
         let words = swapped.unwrap_or_else(|| bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect());
+        Self::from_words(name, words)
+    }
+
+    /// Needs a whole header.
+    pub fn from_words(name: &str, words: Vec<u32>) -> Result<Self, Diagnostic> {
         Self::new(name.as_ref(), Storage::Owned(words))
     }
 
@@ -181,6 +186,9 @@ impl Input {
             std::cmp::Ordering::Less => return Err("it is truncated".into()),
             std::cmp::Ordering::Greater => return Err("it is corrupted: data follows its end".into()),
             std::cmp::Ordering::Equal => {}
+        }
+        if !format::is_well_packed(&words[checksums..start], 1 + pages) {
+            return Err("it is corrupted: its checksums are malformed".into());
         }
         self.body = words.len() - body_words;
         self.entries = Entries::Stored { checksums, start, checked_pages: (0..pages).map(|_| false.into()).collect() };

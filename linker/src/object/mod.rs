@@ -6,18 +6,17 @@ mod input;
 pub mod sources;
 mod write;
 
-pub use format::{Identity, Metadata};
+pub use format::Identity;
 pub use index::symbol_hash;
 pub use input::Input;
+pub use write::write;
 
-use crate::binary::Header;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{Program, SourceRange};
 use crate::load::{Loader, Settings};
 use crate::passes;
 use crate::progress::Progress;
 use crate::target::Target;
-use rspirv::spirv::Capability;
 use rustc_hash::FxHashSet;
 
 pub struct Object {
@@ -42,15 +41,7 @@ pub fn make(
     let roots = [program.entry_functions(), exports.clone()].concat();
     progress.pass("simplify", || passes::inline_small(program, &roots));
 
-    let mut capabilities = [&raw.capabilities[..], &[Capability::Shader, Capability::Linkage]].concat();
-    let mut extensions = raw.extensions.clone();
-    capabilities.sort();
-    capabilities.dedup();
-    extensions.sort();
-    extensions.dedup();
-    let header = Header { version: target.version(), memory_model: target.memory_model(), capabilities, extensions };
-    let metadata = Metadata { identity, ..raw.metadata.clone() };
-    let written = progress.pass("write", || write::write(program, &exports, &header, metadata)).map_err(blame)?;
+    let written = progress.pass("write", || write(program, &exports, &raw, identity, target)).map_err(blame)?;
 
     let pool = &program.pool;
     let in_notes = pool.all_decorations().filter_map(|decoration| Some(SourceRange::parse(decoration.note('L')?)?.0));

@@ -1,11 +1,14 @@
 //! Writes a crate's functions as an object.
 
 use super::format::{self, Metadata, PAGE_WORDS};
-use super::index;
+use super::{Identity, Input, index};
 use crate::binary::{self, Detail, Emitter, Header, Origin, Reach};
 use crate::ir::{FunctionId, Loc, Location, Op, Pool, Program, Text};
+use crate::target::Target;
 use indexmap::IndexSet;
+use rspirv::spirv::Capability;
 use rustc_hash::FxBuildHasher;
+use std::collections::BTreeSet;
 
 pub struct Written {
     pub words: Vec<u32>,
@@ -16,9 +19,19 @@ pub struct Written {
 pub fn write(
     program: &Program,
     exports: &[FunctionId],
-    header: &Header,
-    mut metadata: Metadata,
+    raw: &Input,
+    identity: Identity,
+    target: Target,
 ) -> Result<Written, String> {
+    let capabilities =
+        BTreeSet::from_iter(raw.capabilities.iter().copied().chain([Capability::Shader, Capability::Linkage]));
+    let header = &Header {
+        version: target.version(),
+        memory_model: target.memory_model(),
+        capabilities: capabilities.into_iter().collect(),
+        extensions: BTreeSet::from_iter(raw.extensions.clone()).into_iter().collect(),
+    };
+    let mut metadata = Metadata { identity, ..raw.metadata.clone() };
     let pool = &program.pool;
     let reach = Reach::new(program, &program.entry_points, exports, |_| true);
     let mut emitter = Emitter::new(program, &reach, Detail::Names);

@@ -28,11 +28,14 @@ pub fn explain(draft: &Draft, allowed: &Allowed, complaint: Complaint) -> Diagno
 }
 
 fn trace(draft: &Draft) -> Option<(Complaint, Option<Origin>)> {
+    let options = draft.link.options;
+    // Such a module is not meant to be valid before `qptr` has been through it.
+    (!options.uses_qptr()).then_some(())?;
     let mut emitter = draft.emitter(Detail::Names);
     emitter.origins = Some(Vec::new());
     let sections = emitter.write(draft.header.memory_model).ok()?;
     let words = sections.join(&draft.header);
-    let complaint = tools::validate(&words, draft.link.options).err()?;
+    let complaint = tools::validate(&words, options).err()?;
     let culprit =
         complaint.instruction.checked_sub(1).and_then(|index| binary::instructions(&words, HEADER_WORDS).nth(index));
     let origin = culprit.and_then(|(offset, inst)| {

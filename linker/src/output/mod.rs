@@ -109,7 +109,7 @@ impl Draft<'_> {
     }
 
     /// The module as `spirv-opt` gets it.
-    fn write(&self) -> Result<Vec<u32>, Diagnostic> {
+    fn write(&self) -> Result<Vec<u32>> {
         let Link { options, progress, .. } = self.link;
         let detail = match options.spirv_metadata {
             SpirvMetadata::None => Detail::Stripped,
@@ -120,13 +120,13 @@ impl Draft<'_> {
         if options.spirt_passes.is_empty() {
             return Ok(words);
         }
-        progress.pass("SPIR-T passes", || through_spirt::transform(&words, options))
+        progress.pass("SPIR-T passes", || through_spirt::transform(&words, self, detail))
     }
 
     fn polish(&self, words: &mut Vec<u32>) -> Result<(), tools::Complaint> {
         let Link { options, progress, dumps, .. } = self.link;
         dumps.after_link(self, words);
-        if options.optimize() != Optimize::None {
+        if matches!(options.optimize(), Optimize::Size | Optimize::Stock) {
             *words = progress.pass("spirv-opt", || tools::optimize(words, options))?;
         }
         if options.validation.no_spirv_val {

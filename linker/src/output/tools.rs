@@ -31,14 +31,18 @@ pub fn validate(words: &[u32], options: &LinkOptions) -> Result<(), Complaint> {
     })
 }
 
+/// What still shrinks a module after our own passes. It gains so little for its time that
+/// `performance` goes without: `docs/linker.md` has the measurement.
+const SIZE_RECIPE: [Passes; 4] =
+    [Passes::IfConversion, Passes::RedundancyElimination, Passes::AggressiveDCE, Passes::BlockMerge];
+
 /// Validates first, since the optimiser may crash on an invalid module.
 pub fn optimize(words: &[u32], options: &LinkOptions) -> Result<Vec<u32>, Complaint> {
     let mut optimizer = spirv_tools::opt::create(Some(options.target_env.env));
-    match options.optimize() {
-        Optimize::Stock => _ = optimizer.register_performance_passes(),
-        _ => [Passes::Simplification, Passes::RedundancyElimination, Passes::AggressiveDCE]
-            .into_iter()
-            .for_each(|pass| _ = optimizer.register_pass(pass)),
+    if options.optimize() == Optimize::Stock {
+        optimizer.register_performance_passes();
+    } else {
+        SIZE_RECIPE.into_iter().for_each(|pass| _ = optimizer.register_pass(pass));
     }
     if !options.no_compact_ids {
         optimizer.register_pass(Passes::CompactIds);

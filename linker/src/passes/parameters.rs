@@ -50,7 +50,7 @@ pub fn propagate_arguments(program: &mut Program) {
     let mut agreed: IndexVec<FunctionId, Option<Vec<Option<Operand>>>> = index_vec![None; program.functions.len()];
     for id in program.live_functions().into_iter().rev() {
         program.edit(id, |pool, function, _| {
-            let constants = agreed[id].take().unwrap_or_default();
+            let constants = agreed[id].take().filter(|_| function.is_defined()).unwrap_or_default();
             for (position, constant) in
                 constants.iter().enumerate().filter_map(|(at, constant)| Some((at, (*constant)?)))
             {

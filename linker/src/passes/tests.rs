@@ -1,1 +1,98 @@
-//! Runs each file in `tests/passes`.
+//! Runs each case in `tests/passes`: text goes in, the named passes run, and text is checked.
+//!
+//! A case starts at `; case: TITLE`. `; run:` lists passes, and the verifier runs after each. Then,
+//! of the disassembly, `; has:` lines must be found in order, `; lacks:` nowhere, and `; N of:` exactly
+//! N times. `BEGIN` stands for the start of `main`, with `%in` read from the buffer `a` through
+//! `%at` and `%if` comparing it with 2; `END %x` stores `%x` there and ends `main`.
+
+use super::simplify::{self as steps};
+use super::{Growth, pointers, sweep};
+use crate::assemble::{assemble, disassemble};
+use crate::binary::{Detail, Emitter, Header, Reach};
+use crate::ir::{Program, verify};
+use crate::object::Input;
+use crate::options::AbortStrategy;
+use rspirv::spirv::MemoryModel;
+
+const BEGIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n\
+    %at = OpAccessChain %to_u32 %a %0_ %0_\n%in = OpLoad %u32 %at\n%if = OpULessThan %bool %in %2_";
+
+fn run(pass: &str, program: &mut Program) {
+    let printing = AbortStrategy::DebugPrintf { inputs: false, backtrace: true };
+    match pass {
+        "load" => {}
+        "split_variables" => program.edit_live(steps::split_variables),
+        "promote" => program.edit_live(steps::promote),
+        "fold" => program.edit_live(steps::fold_values),
+        "split_phis" => program.edit_live(|pool, function| _ = steps::split_phis(pool, function)),
+        "skip_blocks" => program.edit_live(|_, function| _ = steps::skip_empty_blocks(function)),
+        "merge_blocks" => program.edit_live(|_, function| _ = steps::merge_blocks(function)),
+        "thread" => program.edit_live(|pool, function| _ = steps::thread_jumps(pool, function)),
+        "select" => program.edit_live(|pool, function| _ = steps::convert_to_selects(pool, function)),
+        "simplify" => program.edit_live(super::simplify),
+        "choices" => program.edit_live(|pool, function| _ = pointers::resolve_choices(pool, function)),
+        "localize" => program.edit_live(super::localize_pointers),
+        "inline_small" => super::inline_small(program, &program.entry_functions()),
+        "inline_for_legality" => super::inline_for_legality(program, false, &mut Growth::default()).unwrap(),
+        "inline_single_calls" => super::inline_single_calls(program, false),
+        "remove_unused_parameters" => super::remove_unused_parameters(program),
+        "propagate_arguments" => super::propagate_arguments(program),
+        "specialize" => super::specialize(program, &mut Growth::default(), None).unwrap(),
+        "storage_classes" => super::infer_storage_classes(program),
+        "erase_layouts" => super::erase_layouts(program, true),
+        "widen" => super::widen_integers(program, 8).unwrap(),
+        "discard_panic_messages" => super::discard_panic_messages(program, AbortStrategy::Silent),
+        "pass_up_panics" => super::pass_up_panics(program, AbortStrategy::Silent),
+        "print_panics" => super::pass_up_panics(program, printing),
+        "return_from_panics" => super::return_from_panics(program),
+        "structurize" => crate::link::structurize(program).unwrap(),
+        _ => panic!("there is no pass `{pass}`"),
+    }
+    program.edit_live(|pool, function| {
+        sweep(pool, function);
+        verify(function).unwrap_or_else(|fault| panic!("after `{pass}`, {fault}"));
+    });
+}
+
+fn expand(line: &str) -> String {
+    match line.strip_prefix("END ") {
+        Some(value) => format!("OpStore %at {value}\nOpReturn\nOpFunctionEnd\n"),
+        None => format!("{}\n", if line == "BEGIN" { BEGIN } else { line }),
+    }
+}
+
+/// What is wrong with the case's result, if anything.
+fn check(case: &str) -> Option<String> {
+    let directives: Vec<_> = case.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).collect();
+    let raw = assemble(&case.lines().skip(1).map(expand).collect::<String>());
+    let (mut program, _) = crate::report::load_whole(&Input::from_bytes("case", &raw).unwrap()).unwrap();
+    let passes = directives.iter().filter(|(key, _)| *key == "run").flat_map(|(_, passes)| passes.split(", "));
+    passes.for_each(|pass| run(pass, &mut program));
+
+    let reach = Reach::new(&program, &program.entry_points, &[], |_| false);
+    let header =
+        Header { version: 0x1_0500, memory_model: MemoryModel::Vulkan, capabilities: vec![], extensions: vec![] };
+    let text =
+        disassemble(&Emitter::new(&program, &reach, Detail::Names).write(header.memory_model).unwrap().join(&header));
+    let mut rest = &text[..];
+    let mut holds = |&&(key, expected): &&(&str, &str)| match key {
+        "run" => true,
+        "has" => rest.split_once(expected).map(|(_, after)| rest = after).is_some(),
+        "lacks" => !text.contains(expected),
+        _ => key.strip_suffix(" of").and_then(|count| count.parse().ok()) == Some(text.matches(expected).count()),
+    };
+    assert!(directives.len() > 1, "a case checks nothing:\n{case}");
+    let (key, expected) = directives.iter().find(|directive| !holds(directive))?;
+    Some(format!("{}: `{key}: {expected}` does not hold of\n{text}", case.lines().next()?))
+}
+
+#[test]
+fn each_case_holds() {
+    let directory = std::path::Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("tests/passes");
+    let files: Vec<_> =
+        directory.read_dir().unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let cases: Vec<_> = files.iter().flat_map(|text| text.split("; case: ").skip(1)).collect();
+    assert!(cases.len() >= files.len() && !files.is_empty());
+    let failures: Vec<_> = cases.into_iter().filter_map(check).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

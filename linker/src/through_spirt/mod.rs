@@ -2,9 +2,12 @@
 
 mod fuse_selects;
 mod reduce;
+mod relayout;
 
-use crate::diagnostic::Diagnostic;
+use crate::binary::Detail;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::options::{LinkOptions, SpirtPass};
+use crate::output::Draft;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirt::transform::{InnerInPlaceTransform, Transformed, Transformer};
 use spirt::visit::{InnerVisit, Visitor};
@@ -42,16 +45,19 @@ pub fn run_passes(module: &mut Module, options: &LinkOptions, mut observe: impl 
     }
 }
 
-pub fn transform(words: &[u32], options: &LinkOptions) -> Result<Vec<u32>, Diagnostic> {
+pub fn transform(words: &[u32], draft: &Draft, detail: Detail) -> Result<Vec<u32>> {
+    let options = draft.link.options;
+    let failure = |cause: &str| {
+        let error = Diagnostic::new(format!("the SPIR-T passes cannot handle the module `{}`: {cause}", draft.name));
+        error.help("`qptr` is experimental in SPIR-T; the `spirt_passes` dump shows how far it gets")
+    };
     let mut module = lower(words)?;
-    run_passes(&mut module, options, |_, _| {});
-    if let Some(message) = survey(&module).complaints.first() {
-        return Err(
-            Diagnostic::new(format!("a SPIR-T pass failed: {message}")).help("the `spirt_passes` dump shows where")
-        );
+    crate::progress::catch(|| run_passes(&mut module, options, |_, _| {})).map_err(|panic| failure(&panic.message))?;
+    if let Some(complaint) = survey(&module).complaints.first() {
+        return Err(failure(complaint).into());
     }
-    let lifted = module.lift_to_spv_module_emitter();
-    Ok(lifted.map_err(|error| Diagnostic::new(format!("SPIR-T cannot write the module: {error}")))?.words)
+    let words = module.lift_to_spv_module_emitter().map_err(|error| failure(&error.to_string()))?.words;
+    if options.uses_qptr() { relayout::erase_layouts(words, draft, detail) } else { Ok(words) }
 }
 
 fn for_each_body(module: &mut Module, name: &'static str, pass: impl Fn(&Context, &mut FuncDefBody)) -> &'static str {

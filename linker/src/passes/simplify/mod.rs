@@ -17,7 +17,7 @@ pub(super) use merge_blocks::merge_blocks;
 pub(super) use promote::promote;
 #[cfg(test)]
 pub(super) use {
-    fold::fold, select::convert_to_selects, skip_blocks::skip_empty_blocks, split_phis::split_phis,
+    select::convert_to_selects, skip_blocks::skip_empty_blocks, split_phis::split_phis,
     split_variables::split_variables, thread::thread_jumps,
 };
 

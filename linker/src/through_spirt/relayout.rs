@@ -1,0 +1,27 @@
+//! `qptr` rebuilds every variable's type with offsets and strides, which Vulkan allows in buffers only.
+//! So its result is read back, as a program of its own, for the layouts to be erased.
+
+use crate::binary::{Detail, Emitter, Reach};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Program;
+use crate::load::{Loader, Settings};
+use crate::object::Input;
+use crate::output::{Draft, embed_sources};
+use crate::passes;
+
+pub fn erase_layouts(words: Vec<u32>, draft: &Draft, detail: Detail) -> Result<Vec<u32>> {
+    let options = draft.link.options;
+    let inputs = [Input::from_words("the result of `qptr`", words)?];
+    let program = &mut Program::default();
+    Loader::new(&inputs, Settings { keep_storage_classes: true, ..Settings::default() }, program).load_all()?;
+    passes::erase_layouts(program, options.target_env.minor_version >= 4);
+    if !options.no_structurize {
+        crate::link::structurize(program)?;
+    }
+    let reach = Reach::new(program, &program.entry_points, &[], |_| true);
+    let mut emitter = Emitter::new(program, &reach, detail);
+    emitter.whole_interfaces = options.target_env.minor_version >= 4;
+    let mut sections = emitter.write(draft.header.memory_model).map_err(Diagnostic::new)?;
+    embed_sources(&emitter, program, draft.link.sources, &mut sections);
+    Ok(sections.join(&draft.header))
+}
