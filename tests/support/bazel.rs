@@ -165,6 +165,8 @@ impl Workspace {
         let words = [&self.launcher[..], &[self.rules.join("bazelw").into()]].concat();
         let mut command = self.command(&words[0]);
         command.args(&words[1..]);
+        // A server this short-lived spends most of its CPU on the optimising JIT compiler.
+        command.arg("--host_jvm_args=-XX:TieredStopAtLevel=1");
         command.args(["--nohome_rc", "--max_idle_secs=120", "--output_base"]).arg(self.output_base());
         command
     }

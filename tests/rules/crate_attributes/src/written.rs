@@ -1,0 +1,1 @@
+pub const WRITTEN: u32 = 20000;

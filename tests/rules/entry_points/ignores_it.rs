@@ -1,0 +1,2 @@
+#![no_std]
+pub const UNRELATED: u32 = 1;
