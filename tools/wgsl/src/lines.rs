@@ -9,6 +9,8 @@ use rspirv::spirv::{Op, Word};
 
 const HEADER_WORDS: usize = 5;
 const MAX_CALLS_SHOWN: usize = 32;
+/// How Bazel starts the paths of other repositories.
+const DEPENDENCIES: &str = "external/";
 
 #[derive(Clone, Copy)]
 struct Line {
@@ -70,8 +72,25 @@ impl Lines {
         let index = self.instructions.partition_point(|placed| placed.start <= offset).checked_sub(1)?;
         let index = self.first_with_line(index)?;
         let chain = std::iter::successors(Some(index), |&index| self.call_of_function_around(index));
-        let shown: Vec<_> = chain.take(MAX_CALLS_SHOWN).filter_map(|index| self.render(index)).collect();
+        let shown: Vec<_> = chain.take(MAX_CALLS_SHOWN).filter_map(|index| self.render_with_host(index)).collect();
         Some(shown.join("\nnote: called from here\n"))
+    }
+
+    /// Inlined code has only its own lines. Where those are a dependency's, the user's next line is the best clue.
+    fn render_with_host(&self, index: usize) -> Option<String> {
+        let is_users = |placed: &Placed| {
+            let file = placed.line.and_then(|line| self.names.get(&line.file));
+            file.is_some_and(|file| !file.starts_with(DEPENDENCIES))
+        };
+        let mut rest =
+            self.instructions[index..].iter().take_while(|it| it.instruction.class.opcode != Op::FunctionEnd);
+        let shown = self.render(index)?;
+        Some(match rest.position(is_users) {
+            None | Some(0) => shown,
+            Some(distance) => {
+                format!("{shown}\nnote: inlined at or just before this line\n{}", self.render(index + distance)?)
+            }
+        })
     }
 
     fn call_of_function_around(&self, index: usize) -> Option<usize> {
@@ -81,6 +100,22 @@ impl Lines {
         self.instructions
             .iter()
             .position(|placed| is(placed, Op::FunctionCall) && placed.instruction.operands[0] == callee)
+    }
+
+    /// The offset in the code of a byte offset in one of naga's spans, which leave out some lists of operands.
+    pub fn offset_of_span(&self, span_start: usize) -> usize {
+        let mut offset = span_start / 4;
+        for Placed { start, instruction, .. } in &self.instructions {
+            let counted = match instruction.class.opcode {
+                _ if *start >= offset => break,
+                Op::EntryPoint => 3,
+                Op::ExecutionMode => 2,
+                Op::TypeFunction => 1,
+                _ => continue,
+            };
+            offset += instruction.operands.len() - counted;
+        }
+        offset
     }
 
     /// Shows where the entry point of this name starts.

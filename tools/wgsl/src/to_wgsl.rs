@@ -56,7 +56,8 @@ fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
         spv::Frontend::new(words, &options).parse().map_err(|error| refuse(error.into(), &[words_read.get() - 1]))?;
     let info = validate(&module).map_err(|error| {
         // The innermost span is the last.
-        let mut offsets: Vec<_> = error.spans().filter_map(|(span, _)| Some(span.to_range()?.start / 4)).collect();
+        let mut offsets: Vec<_> =
+            error.spans().filter_map(|(span, _)| Some(lines.offset_of_span(span.to_range()?.start))).collect();
         offsets.reverse();
         refuse(error.into_inner().into(), &offsets)
     })?;
