@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
+use ash::vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
 use ash::{ext, khr, vk};
 
 #[derive(Default)]
@@ -187,23 +188,25 @@ impl Instance {
             }
             let mut printf = vk::ValidationFeaturesEXT::default()
                 .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
+            let log = Box::<Mutex<Log>>::default();
+            let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::INFO | Severity::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(record_message))
+                .user_data((&raw const *log).cast_mut().cast());
+            // Without a listener from the start, the layer prints its settings.
+            let mut early_listener = listener;
             if options.validate {
                 layers.push(c"VK_LAYER_KHRONOS_validation".as_ptr());
                 extensions.push(ext::debug_utils::NAME.as_ptr());
-                info = info.push_next(&mut printf);
+                info = info.push_next(&mut printf).push_next(&mut early_listener);
             }
             let info = info.enabled_extension_names(&extensions).enabled_layer_names(&layers);
             let handle = loader.create_instance(&info, None).context("cannot start Vulkan")?;
 
-            let mut this = Self { handle, messenger: None, log: Box::default(), loader, _driver: driver };
+            let mut this = Self { handle, messenger: None, log, loader, _driver: driver };
             if options.validate {
-                use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
-                let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-                    .message_severity(Severity::INFO | Severity::ERROR)
-                    .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
-                    .pfn_user_callback(Some(record_message))
-                    .user_data((&raw const *this.log).cast_mut().cast());
-                this.messenger = Some(this.debug_utils().create_debug_utils_messenger(&info, None)?);
+                this.messenger = Some(this.debug_utils().create_debug_utils_messenger(&listener, None)?);
             }
             Ok(this)
         }
@@ -227,7 +230,7 @@ impl Drop for Instance {
 }
 
 unsafe extern "system" fn record_message(
-    severity: vk::DebugUtilsMessageSeverityFlagsEXT,
+    severity: Severity,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT,
     log: *mut c_void,
@@ -237,7 +240,7 @@ unsafe extern "system" fn record_message(
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Log>>()) };
     let message = message.unwrap_or_default().to_string_lossy().into_owned();
     if let Ok(mut log) = log.lock() {
-        if severity == vk::DebugUtilsMessageSeverityFlagsEXT::ERROR {
+        if severity == Severity::ERROR {
             log.errors.push(message);
         } else if id.is_some_and(|id| id.to_string_lossy().contains("DEBUG-PRINTF")) {
             log.printed.push(message);

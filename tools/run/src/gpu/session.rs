@@ -10,9 +10,6 @@ use ash::vk;
 use super::memory::{Buffer, Image};
 use super::{Contents, Descriptor, Gpu, Resources, Shader, Slot};
 
-/// A shader that runs for longer is taken never to end.
-const TIMEOUT_SECONDS: u64 = 120;
-
 pub(super) enum Uploaded {
     Buffer(Buffer),
     Image(Image),
@@ -221,17 +218,8 @@ impl<'a> Session<'a> {
             device.cmd_pipeline_barrier2(self.commands, &vk::DependencyInfo::default().memory_barriers(&barrier));
             device.end_command_buffer(self.commands)?;
             self.gpu.check_validation()?;
-            let fence = self.own(device.create_fence(&Default::default(), None)?, ash::Device::destroy_fence);
-            device.queue_submit(self.gpu.queue, &[vk::SubmitInfo::default().command_buffers(&commands)], fence)?;
-            match device.wait_for_fences(&[fence], true, TIMEOUT_SECONDS * 1_000_000_000) {
-                // Nothing can be destroyed while the device still works, so there is no way to unwind.
-                Err(vk::Result::TIMEOUT) => {
-                    eprintln!("error: the shader has not ended after {TIMEOUT_SECONDS} seconds");
-                    std::process::abort()
-                }
-                result => result?,
-            }
-            // The validation layer delivers what shaders printed by the time that the queue is idle.
+            let submission = [vk::SubmitInfo::default().command_buffers(&commands)];
+            device.queue_submit(self.gpu.queue, &submission, vk::Fence::null())?;
             device.queue_wait_idle(self.gpu.queue)?;
         }
         self.gpu.check_validation()
