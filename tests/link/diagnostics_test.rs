@@ -81,17 +81,17 @@ fn an_instruction_in_the_wrong_stage_names_both_stages() {
 }
 
 #[test]
-fn a_storage_class_conflict_names_both_classes() {
+fn a_storage_class_conflict_is_shown_where_the_reference_is_stored() {
     let error = error_of("two_classes");
-    assert_says(&error, &["Workgroup", "StorageBuffer"]);
-    assert_lines(&error, MISTAKES, &["chooses"]);
+    assert_says(&error, &["reference", "storage class"]);
+    assert_lines(&error, MISTAKES, &["keeps"]);
 }
 
 #[test]
-fn overlapping_locations_show_both_parameters() {
+fn overlapping_locations_name_both_parameters() {
     let error = error_of("overlap");
-    assert_says(&error, &["location", find_line(MISTAKES, "wide-input").1.trim()]);
-    assert_lines(&error, MISTAKES, &["inside-it"]);
+    assert_says(&error, &["`transform` starts at location 0", "`corner` starts at location 2"]);
+    assert_lines(&error, MISTAKES, &["pub fn overlap("]);
 }
 
 #[test]
@@ -112,10 +112,10 @@ fn an_invalid_instruction_is_shown_at_its_rust_line() {
 }
 
 #[test]
-fn an_invalid_layout_is_shown_at_its_parameter() {
+fn an_invalid_layout_is_shown_where_it_is_read() {
     let error = error_of("bad_layout");
     assert_says(&error, &["layout"]);
-    assert_lines(&error, MISTAKES, &["packed"]);
+    assert_lines(&error, MISTAKES, &["reads-table"]);
     assert_eq!(link(MISTAKES, &["--entry-point=bad_layout", "--uniform-buffer-standard-layout"]), None);
 }
 

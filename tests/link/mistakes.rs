@@ -35,8 +35,8 @@ pub fn wrong_stage(height: f32, #[spirv(position)] position: &mut Vec4) {
 
 #[spirv(vertex)]
 pub fn overlap(
-    #[spirv(location = 0)] transform: Mat4, // wide-input
-    #[spirv(location = 2)] corner: Vec4,    // inside-it
+    #[spirv(location = 0)] transform: Mat4,
+    #[spirv(location = 2)] corner: Vec4,
     #[spirv(position)] position: &mut Vec4,
 ) {
     *position = transform * corner;
@@ -64,17 +64,16 @@ pub fn invalid(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &
 /// The elements of an array in a uniform buffer must be 16 bytes apart.
 #[spirv(compute(threads(1)))]
 pub fn bad_layout(
-    #[spirv(uniform, descriptor_set = 0, binding = 0)] table: &[u32; 4], // packed
+    #[spirv(uniform, descriptor_set = 0, binding = 0)] table: &[u32; 4],
     #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] data: &mut [u32],
 ) {
-    data[0] = table[2];
+    data[0] = table[2]; // reads-table
 }
 
 #[spirv(compute(threads(1)))]
-pub fn two_classes(
-    #[spirv(workgroup)] shared: &mut u32,
-    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32],
+pub fn two_classes<'a>(
+    #[spirv(workgroup)] shared: &mut &'a u32,
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &'a [u32],
 ) {
-    let counter = if data[0] == 0 { shared } else { &mut data[1] }; // chooses
-    *counter += 1;
+    *shared = &data[0]; // keeps
 }

@@ -36,12 +36,12 @@ fn call_tree(depth: u32) -> Result<String, std::fmt::Error> {
 }
 
 /// One function in which each of `count` statements can panic. `data` is a chain of indices, and
-/// `out[0]` counts the steps along it that stay in range, in hundreds.
+/// `out[0]` counts the steps along it that stay in range, in twenty-fives.
 fn bounds_checks(count: u32) -> Result<String, std::fmt::Error> {
     let mut text = "fn walk(data: &[u32], steps: &mut u32) -> u32 {\n    let mut at = 0;\n".to_owned();
     for step in 1..=count {
         writeln!(text, "    at = data[at as usize];")?;
-        if step % 100 == 0 {
+        if step % 25 == 0 {
             writeln!(text, "    *steps = {step};")?;
         }
     }

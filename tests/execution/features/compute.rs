@@ -107,6 +107,26 @@ pub fn assembly(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] out: &
     out[1] = reversed;
 }
 
+/// One reference stands for a local, workgroup memory or a buffer.
+#[spirv(compute(threads(3)))]
+pub fn storage_classes(
+    #[spirv(local_invocation_index)] thread: u32,
+    #[spirv(workgroup)] shared: &mut u32,
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] out: &mut [u32],
+) {
+    let mut local = 10;
+    if thread == 1 {
+        *shared = 20;
+    }
+    let chosen = match thread {
+        0 => &mut local,
+        1 => shared,
+        _ => &mut out[3],
+    };
+    *chosen += 1;
+    out[thread as usize] = *chosen + 100 * local;
+}
+
 type Canvas = Image!(2D, format = rgba8, sampled = false);
 type Texture = Image!(2D, type = f32, sampled);
 
