@@ -16,10 +16,7 @@ pub fn bytes(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mu
 }
 
 #[spirv(vertex)]
-pub fn layered(
-    #[spirv(position)] position: &mut Vec4,
-    #[spirv(layer)] layer: &mut u32, // builtin
-) {
+pub fn layered(#[spirv(position)] position: &mut Vec4, #[spirv(layer)] layer: &mut u32) {
     *position = Vec4::ONE;
-    *layer = 1;
+    *layer = 1; // builtin
 }

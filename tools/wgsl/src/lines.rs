@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Op, Word};
+use rspirv::spirv::{Decoration, Op, Word};
 
 const HEADER_WORDS: usize = 5;
 const MAX_CALLS_SHOWN: usize = 32;
@@ -116,6 +116,18 @@ impl Lines {
             offset += instruction.operands.len() - counted;
         }
         offset
+    }
+
+    /// The offset in the code of the built-in variable of this name.
+    pub fn offset_of_builtin(&self, name: &str) -> Option<usize> {
+        let with = |opcode, operand: Operand| {
+            let all = self.instructions.iter().map(|placed| &placed.instruction);
+            all.filter(move |it| it.class.opcode == opcode && it.operands[1] == operand)
+                .map(|it| it.operands[0].id_ref_any())
+        };
+        let id = with(Op::Name, name.into())
+            .find(|&id| with(Op::Decorate, Decoration::BuiltIn.into()).any(|it| it == id))?;
+        self.instructions.iter().find(|placed| placed.instruction.result_id == id).map(|placed| placed.start)
     }
 
     /// Shows where the entry point of this name starts.

@@ -54,6 +54,9 @@ fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
     let words = lines.code.iter().inspect(|_| words_read.set(words_read.get() + 1)).copied();
     let module =
         spv::Frontend::new(words, &options).parse().map_err(|error| refuse(error.into(), &[words_read.get() - 1]))?;
+    if let Some(name) = module.entry_points.iter().find_map(|entry| unbound_output(&module, entry)) {
+        return Err(refuse(anyhow!("it has no built-in for `{name}`"), lines.offset_of_builtin(name).as_slice()));
+    }
     let info = validate(&module).map_err(|error| {
         // The innermost span is the last.
         let mut offsets: Vec<_> =
@@ -72,4 +75,22 @@ fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
         names.insert((before.name.clone(), format!("{:?}", before.stage).to_lowercase()), after.name.clone());
     }
     Ok((text, names))
+}
+
+/// naga reads an output that is a built-in unknown to it as a member, without a binding, of the entry point's result.
+fn unbound_output<'a>(module: &'a naga::Module, entry: &naga::EntryPoint) -> Option<&'a String> {
+    use naga::Expression::{Compose, GlobalVariable, Load};
+    let result = entry.function.result.as_ref()?;
+    let expressions = &entry.function.expressions;
+    let (_, mut value) = expressions.iter().next_back()?;
+    match (&module.types[result.ty].inner, value) {
+        (naga::TypeInner::Struct { members, .. }, Compose { components, .. }) => {
+            value = &expressions[*components.get(members.iter().position(|member| member.binding.is_none())?)?];
+        }
+        _ if result.binding.is_some() => return None,
+        _ => {}
+    }
+    let Load { pointer } = *value else { return None };
+    let GlobalVariable(variable) = expressions[pointer] else { return None };
+    module.global_variables[variable].name.as_ref()
 }
