@@ -94,7 +94,8 @@ def lint_host_crate(ctx, crate, crate_type):
         crate,
         rustc = host.clippy,
         crate_type = crate_type,
-        options = ctx.actions.args().add(output, format = "--emit=metadata=%s"),
+        # Clippy would look in the package's directory, which a crate of generated sources does not have.
+        options = ctx.actions.args().add(output, format = "--emit=metadata=%s").add("--env=CLIPPY_CONF_DIR=."),
         flags = ctx.actions.args().add_all(host.rust.flags + ["-Dwarnings"]),
         inputs = [host.rust.files],
         outputs = [output],
