@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
-use spirv_tools::opt::{Optimizer, Passes};
+use spirv_tools::opt::{Optimizer, Options, Passes};
+use spirv_tools::val::ValidatorOptions;
 
 use crate::Bench;
 use crate::measure::{Cost, median};
@@ -125,7 +126,10 @@ pub fn newer_tools(bench: &Bench, unoptimized: Case, optimized: Case) -> Compari
         let mut optimizer = spirv_tools::opt::create(Some(spirv_tools::TargetEnv::Vulkan_1_2));
         optimizer.register_performance_passes();
         optimizer.register_pass(Passes::EliminateDeadConstant).register_pass(Passes::StripDebugInfo);
-        optimizer.optimize(shader_manifest::read_module(&module).unwrap(), &mut |_| {}, None).unwrap();
+        // The reference leaves pointers in structs, which only its older validator accepts.
+        let lenient = ValidatorOptions { before_legalization: true, relax_logical_pointer: true, ..Default::default() };
+        let options = Options { validator_options: Some(lenient), ..Default::default() };
+        optimizer.optimize(shader_manifest::read_module(&module).unwrap(), &mut |_| {}, Some(options)).unwrap();
     }
     let total = shipped.reference.cost.seconds;
     let with_newer = total - shipped.reference_spirv_opt_seconds + start.elapsed().as_secs_f64();

@@ -1,14 +1,15 @@
 //! The time and memory that a command takes.
 
 use std::io::Read;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
-    /// Of the largest process that the command waited for, itself included. Linux starts this count at the
-    /// parent's own peak, so memory is measured before the benchmark does any heavy work in its own process.
+    /// Of the largest process that the command waited for, itself included. Linux starts this count at the size
+    /// of the parent's heap, so memory is measured before the benchmark does any heavy work in its own process.
     pub peak_bytes: f64,
 }
 
@@ -28,6 +29,9 @@ impl Cost {
 /// Runs a command that has to succeed. Returns its cost and its standard error.
 #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
 pub fn measure(command: &mut Command) -> (Cost, String) {
+    // A hook makes `spawn` fork. After a `vfork`, the count would start at this process's all-time peak.
+    // SAFETY: the hook does nothing.
+    unsafe { command.pre_exec(|| Ok(())) };
     let start = Instant::now();
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut messages = String::new();

@@ -1,7 +1,6 @@
 //! Builds shaders as rust-gpu's `spirv-builder` does: cargo, with `rustc_codegen_spirv` as it ships.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -76,14 +75,13 @@ impl<'a> Reference<'a> {
         let (cost, log) =
             measure(self.build(shaders, flags).args(["-Ztime-passes", "-Ztime-passes-format=json", &fresh]));
         let passes = log.lines().filter_map(|line| serde_json::from_str::<Value>(line.strip_prefix("time: ")?).ok());
-        let mut seconds = BTreeMap::<String, f64>::new();
-        for pass in passes {
-            *seconds.entry(pass["pass"].as_str().unwrap().into()).or_default() += pass["time"].as_f64().unwrap();
-        }
-        Linked {
-            cost: Cost { seconds: seconds["link_crate"], ..cost },
-            spirv_opt_seconds: seconds.get("link_spirv_opt").copied().unwrap_or_default(),
-        }
+        let passes: Vec<_> = passes.collect();
+        let seconds = |name: &'static str| {
+            passes.iter().filter(move |pass| pass["pass"] == name).map(|pass| pass["time"].as_f64().unwrap())
+        };
+        // The backend's pass of this name ends first, within rustc's.
+        let link = seconds("link_crate").next().unwrap();
+        Linked { cost: Cost { seconds: link, ..cost }, spirv_opt_seconds: seconds("link_spirv_opt").sum() }
     }
 
     /// Copies a crate's last modules to `DIRECTORY/modules`, named as `spirv-ld` names them.
