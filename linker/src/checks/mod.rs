@@ -7,6 +7,7 @@ pub use stages::check_stages;
 
 use crate::diagnostic::{Callers, Diagnostic, Errors, Result};
 use crate::ir::{Function, Inst, Op, Pool, Program, Traits};
+use crate::limits;
 use crate::object::Input;
 use index_vec::index_vec;
 
@@ -74,7 +75,7 @@ fn illegal_pointer(pool: &Pool, function: &Function, inst: &Inst) -> Diagnostic 
         Some(class) => {
             Diagnostic::new(format!("a reference cannot be kept in memory of the storage class `{class:?}`"))
         }
-        None => Diagnostic::new("cannot tell which variable, and so which storage class, this reference points into"),
+        None => Diagnostic::new("cannot tell which variable, and so which storage class, this reference points into").note(format!("one that is chosen at run time may point into up to {} variables and fields", limits::SHAPES)),
     };
     error.help("SPIR-V has no pointers as data: keep an index, or the value itself, in its place")
 }

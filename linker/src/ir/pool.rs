@@ -27,7 +27,7 @@ impl Global {
 
     /// The globals that must be declared before this one.
     pub fn dependencies(&self) -> impl Iterator<Item = GlobalId> + '_ {
-        let ty = (self.ty != Pool::VOID).then_some(self.ty);
+        let ty = (!self.op.is_type() && !matches!(self.op, Op::String | Op::ExtInstImport)).then_some(self.ty);
         ty.into_iter().chain(self.args.iter().filter_map(|arg| arg.global()))
     }
 }

@@ -43,6 +43,9 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let file = std::fs::File::open(path).map_err(|error| Diagnostic::unreadable(path, error))?;
+        if file.metadata().is_ok_and(|found| found.len() > limits::INPUT_BYTES) {
+            return Err(Diagnostic::unreadable(path, format!("its size passes the limit of {} MiB", limits::INPUT_BYTES >> 20)));
+        }
         // SAFETY: like any linker, this one relies on its inputs not changing while it runs.
         let map = unsafe { Mmap::map(&file) }.map_err(|error| Diagnostic::unreadable(path, error))?;
         let storage = match words_of(&map).map_err(|cause| Diagnostic::unreadable(path, cause))? {
@@ -318,8 +321,6 @@ fn words_of(bytes: &[u8]) -> Result<Option<Vec<u32>>, Malformed> {
     } else if !swapped && !bytes.starts_with(&MAGIC.to_ne_bytes()) {
         let is_text = bytes.iter().take(256).all(|&byte| byte >= b' ' || byte.is_ascii_whitespace());
         Err(if is_text { "it is a text file, not a SPIR-V binary" } else { "it is not SPIR-V" }.into())
-    } else if bytes.len() as u64 > limits::INPUT_BYTES {
-        Err(format!("its size passes the limit of {} MiB", limits::INPUT_BYTES >> 20))
     } else if !bytes.len().is_multiple_of(4) || bytes.len() <= 4 * HEADER_WORDS {
         Err("it is truncated".into())
     } else {

@@ -1,4 +1,5 @@
-//! Input past a limit is refused by name, and large input below the limits links, each within 1 GB.
+//! Input past a limit is refused by name, and large input below the limits links. Every linker that
+//! these tests run has 1 GB of address space.
 
 use crate::support::assemble::assemble;
 use crate::support::{SHADER, Scratch};
@@ -6,24 +7,12 @@ use crate::support::{SHADER, Scratch};
 const MAIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n%at = OpAccessChain %to_u32 %a %0_ %0_\n";
 const END: &str = "OpReturn\nOpFunctionEnd\n";
 
-/// Over all the linkers that this test process has run.
-fn assert_memory_stayed_small() {
-    // SAFETY: all zeroes is a valid `rusage`, and `getrusage` only writes to it.
-    let peak_kib = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage.ru_maxrss
-    };
-    assert!(peak_kib < 1_000_000_000 / 1024, "{peak_kib} KiB");
-}
-
 /// The validator is quadratic in blocks and calls, so it is left out of the largest.
 fn links(text: &str, flags: &str) -> String {
     let scratch = Scratch::new();
     scratch.object("large", text);
     scratch.succeeds(&format!("link large.spvo -o out.spv {flags}"));
     scratch.succeeds(&format!("link large.spvo -o optimized.spv --optimize=performance {flags}"));
-    assert_memory_stayed_small();
     let module = rspirv::dr::load_bytes(scratch.read("out.spv")).unwrap();
     module.all_inst_iter().map(|inst| format!("{} ", inst.class.opname)).collect()
 }
@@ -41,29 +30,45 @@ fn a_chain_of_10000_calls() {
     assert_eq!(links(&text, "--no-spirv-val").matches("AtomicIAdd ").count(), 10_000);
 }
 
-#[test]
-fn a_function_with_20000_branches_in_a_row() {
+fn branches_in_a_row(count: usize) -> String {
     let branch = |n| {
         format!(
             "%x{n} = OpLoad %u32 %at\n%c{n} = OpIEqual %bool %x{n} %1_\nOpBranchConditional %c{n} %t{n} %j{n}\n\
              %t{n} = OpLabel\nOpStore %at %2_\nOpStore %v %x{n}\nOpBranch %j{n}\n%j{n} = OpLabel\n"
         )
     };
-    let branches: String = (0..20_000).map(branch).collect();
-    let text = format!("{MAIN}%v = OpVariable %to_u32 Function\n{branches}OpCopyMemory %at %v\n{END}");
-    assert_eq!(links(&text, "--no-spirv-val").matches("SelectionMerge ").count(), 20_000);
+    let branches: String = (0..count).map(branch).collect();
+    format!("{MAIN}%v = OpVariable %to_u32 Function\n{branches}OpCopyMemory %at %v\n{END}")
 }
 
 #[test]
-fn two_hundred_nested_loops() {
+fn a_function_with_20000_branches_in_a_row() {
+    assert_eq!(links(&branches_in_a_row(20_000), "--no-spirv-val").matches("SelectionMerge ").count(), 20_000);
+}
+
+fn nested_loops(depth: usize) -> String {
     let open = |n| format!("OpBranch %h{n}\n%h{n} = OpLabel\nOpStore %at %1_\n");
     let close = |n| {
         format!(
             "%x{n} = OpLoad %u32 %at\n%c{n} = OpIEqual %bool %x{n} %1_\nOpBranchConditional %c{n} %h{n} %e{n}\n%e{n} = OpLabel\n"
         )
     };
-    let loops: String = (0..200).map(open).chain((0..200).rev().map(close)).collect();
-    assert_eq!(links(&format!("{MAIN}{loops}{END}"), "--threads=2").matches("LoopMerge ").count(), 200);
+    let loops: String = (0..depth).map(open).chain((0..depth).rev().map(close)).collect();
+    format!("{MAIN}{loops}{END}")
+}
+
+#[test]
+fn two_hundred_nested_loops() {
+    assert_eq!(links(&nested_loops(200), "--threads=2").matches("LoopMerge ").count(), 200);
+}
+
+#[test]
+fn too_many_branches_and_too_deep_a_nest() {
+    let scratch = Scratch::new();
+    scratch.object("long", &branches_in_a_row(25_001));
+    scratch.fails("link long.spvo -o out.spv", &["limit of 25000 branches"]);
+    scratch.object("deep", &nested_loops(1100));
+    scratch.fails("link deep.spvo -o out.spv", &["nesting limit of 1023"]);
 }
 
 #[test]
@@ -73,7 +78,6 @@ fn a_header_that_claims_four_billion_ids() {
     raw[12..16].copy_from_slice(&4_000_000_000_u32.to_ne_bytes());
     scratch.write("greedy.raw", raw);
     scratch.fails("object greedy.raw -o out.spvo", &["`greedy.raw`", "id bound, 4000000000", "limit of 16777216"]);
-    assert_memory_stayed_small();
 }
 
 #[test]
@@ -82,7 +86,6 @@ fn a_file_that_is_too_large() {
     scratch.write("huge.raw", assemble(SHADER));
     std::fs::File::options().write(true).open(scratch.directory.join("huge.raw")).unwrap().set_len(3 << 30).unwrap();
     scratch.fails("object huge.raw -o out.spvo", &["`huge.raw`", "limit of 512 MiB"]);
-    assert_memory_stayed_small();
 }
 
 #[test]
@@ -113,6 +116,5 @@ fn code_that_grows_without_end() {
         "tree",
         &format!("%pass = OpTypeFunction %to_u32 %to_u32\n{levels}{MAIN}%x = OpFunctionCall %to_u32 %f30 %at\n{END}"),
     );
-    scratch.fails("link tree.spvo -o out.spv", &["limit of 4000000 instructions"]);
-    assert_memory_stayed_small();
+    scratch.fails("link tree.spvo -o out.spv", &["limit of 2000000 instructions"]);
 }

@@ -2,6 +2,7 @@
 
 pub mod assemble;
 
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -74,10 +75,13 @@ impl Scratch {
         names
     }
 
-    /// `arguments` are separated by spaces.
+    /// `arguments` are separated by spaces. The linker gets 1 GB of address space.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(linker());
         command.current_dir(&self.directory).args(arguments.split(' '));
+        let cap = libc::rlimit { rlim_cur: 1_000_000_000, rlim_max: 1_000_000_000 };
+        // SAFETY: `setrlimit` is safe between `fork` and `exec`.
+        unsafe { command.pre_exec(move || if libc::setrlimit(libc::RLIMIT_AS, &cap) == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }) };
         command
     }
 

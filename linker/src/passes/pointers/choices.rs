@@ -10,10 +10,10 @@
 use super::place::{MAX_DERIVATIONS, Path, Place, as_u32, is_root};
 use super::rederive;
 use crate::ir::{Builder, Function, Inst, InstId, Op, Operand, Operands, Pool, Traits, operands, rewrite};
+use crate::limits;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-const MAX_SHAPES: usize = 256;
 const MAX_STEPS: usize = 64;
 
 type Shape = (Operand, Path);
@@ -57,7 +57,7 @@ fn expand_indexing_of_pointers(pool: &mut Pool, function: &mut Function) -> bool
                 None => {
                     return Some((
                         position,
-                        pool.member_count(ty).filter(|&count| (1..=MAX_SHAPES as u32).contains(&count))?,
+                        pool.member_count(ty).filter(|&count| (1..=limits::SHAPES as u32).contains(&count))?,
                     ));
                 }
             }
@@ -121,7 +121,7 @@ fn find_shapes(pool: &Pool, function: &Function, choices: &mut Choices) {
                     None => unresolvable = true,
                 }
             }
-            unresolvable |= choices[position].shapes.len() > MAX_SHAPES
+            unresolvable |= choices[position].shapes.len() > limits::SHAPES
                 || shapes.iter().any(|shape| shape.1.steps.len() > MAX_STEPS);
             let choice = &mut choices[position];
             changed |= std::mem::replace(&mut choice.unresolvable, unresolvable) != unresolvable;

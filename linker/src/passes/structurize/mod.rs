@@ -12,20 +12,21 @@ mod repair;
 mod skeleton;
 
 use super::spill::spill_phi;
-use crate::ir::{Function, Op, Pool};
+use crate::ir::{BlockId, Cfg, Function, Merge, Op, Pool};
+use crate::limits;
+use index_vec::{IndexVec, index_vec};
 
 /// SPIR-T parses its grammar on first use, which another thread can get out of the way.
 pub fn warm_up() {
     let _ = spirt::spv::spec::Spec::get();
 }
 
-/// Fails on a loop with several entries, which Rust cannot express.
-pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Function) -> Result<(), &'static str> {
+/// Fails past a limit, and on a loop with several entries, which Rust cannot express.
+pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Function) -> Result<(), String> {
     if function.blocks.len() == 1 {
         return Ok(());
     }
-    let skeleton =
-        skeleton::Skeleton::new(context, function).ok_or("a loop with more than one entry cannot be structured")?;
+    let skeleton = skeleton::Skeleton::new(context, function)?;
     let phis: Vec<_> = function.body().filter(|&id| function[id].op == Op::Phi).collect();
     let mut variables: Vec<_> = phis.into_iter().map(|phi| spill_phi(pool, function, phi)).collect();
     variables.extend(lift::lift(context, pool, function, &skeleton));
@@ -33,5 +34,24 @@ pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Fun
     repair::restore_dominance(pool, function);
     repair::tidy(pool, function);
     super::check(function);
+    if nesting(function) > limits::CONTROL_NESTING {
+        return Err(format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING));
+    }
     Ok(())
+}
+
+/// A block lies within the constructs of its dominator, and within the dominator's own unless it ends that.
+fn nesting(function: &Function) -> u32 {
+    let dominator = Cfg::new(function).dominator;
+    let mut depths: IndexVec<BlockId, Option<u32>> = index_vec![None; dominator.len()];
+    for block in function.blocks.indices() {
+        let above = dominator[block];
+        let inside = u32::from(block != above && function[above].merge.is_some());
+        let depth = depths[block].unwrap_or(depths[above].unwrap_or(0) + inside);
+        depths[block] = Some(depth);
+        if let Some(Merge::Selection(Some(merge)) | Merge::Loop { merge: Some(merge), .. }) = function[block].merge {
+            depths[merge] = Some(depth);
+        }
+    }
+    depths.into_iter().flatten().max().unwrap_or(0)
 }

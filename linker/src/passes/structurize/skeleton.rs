@@ -1,6 +1,7 @@
 //! The shape of a function's control flow, structured by SPIR-T.
 
 use crate::ir::{BlockId, Function, Op};
+use crate::limits;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -25,12 +26,15 @@ pub struct Skeleton {
 }
 
 impl Skeleton {
-    pub fn new(context: &Context, function: &Function) -> Option<Self> {
+    pub fn new(context: &Context, function: &Function) -> Result<Self, String> {
         let guards = find_guards(function);
         let successors = |block: BlockId| match guards[block] {
             Some(guard) => vec![guard.onward],
             None => distinct_targets(function, block),
         };
+        if function.blocks.indices().filter(|&block| successors(block).len() > 1).count() > limits::BRANCHES {
+            return Err(format!("a function passes the limit of {} branches", limits::BRANCHES));
+        }
         let mut entries: IndexVec<BlockId, u32> = index_vec![0; function.blocks.len()];
         function.blocks.indices().flat_map(successors).for_each(|target| entries[target] += 1);
 
@@ -81,7 +85,10 @@ impl Skeleton {
         }
         // A function that never returns keeps a graph of one node.
         let leftover = body.unstructured_cfg.as_ref().and_then(|graph| graph.control_inst_on_exit_from.get(body.body));
-        leftover.is_none_or(|exit| exit.targets.is_empty()).then_some(Self { body, runs, guards })
+        if leftover.is_some_and(|exit| !exit.targets.is_empty()) {
+            return Err("a loop with more than one entry cannot be structured".into());
+        }
+        Ok(Self { body, runs, guards })
     }
 }
 
