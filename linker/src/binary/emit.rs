@@ -2,7 +2,7 @@
 //!
 //! Ids go to functions first, then to globals, and last to what is local or made up here.
 
-use super::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, MAGIC, Reach, grammar, push, push_string, push_text, push_with};
+use super::{FRONT_END_PANIC, MAGIC, PANIC_SET, Reach, grammar, push, push_string, push_text, push_with};
 use crate::ir::{
     BlockId, Decorations, EntryPoint, Function, FunctionId, GlobalId, InstId, Merge, Op, Operand, Pool, Program, Text,
 };
@@ -359,7 +359,7 @@ impl<'a> Emitter<'a> {
     fn panic_set(&mut self) -> u32 {
         self.panic_set.unwrap_or_else(|| {
             let id = self.new_id();
-            push_text(&mut self.sections.front, Op::ExtInstImport, &[id], &format!("{FRONT_END_SET_PREFIX}linked"));
+            push_text(&mut self.sections.front, Op::ExtInstImport, &[id], PANIC_SET);
             *self.panic_set.insert(id)
         })
     }

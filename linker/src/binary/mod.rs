@@ -13,6 +13,8 @@ pub const MAGIC: u32 = rspirv::spirv::MAGIC_NUMBER;
 pub const HEADER_WORDS: usize = 5;
 /// The front end's own instruction set is named this, then its version and a hash.
 pub const FRONT_END_SET_PREFIX: &str = "Rust.rustc_codegen_spirv.";
+/// What that set is called in our own files. SPIRV-Tools disassembles no unknown set but a non-semantic one.
+pub const PANIC_SET: &str = "NonSemantic.spirv-ld.Panic";
 /// The instruction of that set which panics. It stands before an `OpUnreachable`.
 pub const FRONT_END_PANIC: u32 = 4;
 
@@ -115,6 +117,8 @@ pub fn instructions(words: &[u32], mut offset: usize) -> impl Iterator<Item = (u
 }
 
 pub fn disassemble(words: &[u32]) -> Result<String, Malformed> {
-    use rspirv::binary::Disassemble;
-    Ok(rspirv::dr::load_words(words).map_err(|error| error.to_string())?.disassemble() + "\n")
+    use spirv_tools::assembler::{Assembler, DisassembleOptions};
+    let options = DisassembleOptions { color: false, comment: false, use_friendly_names: true, ..Default::default() };
+    let text = spirv_tools::assembler::create(Some(spirv_tools::TargetEnv::Universal_1_6)).disassemble(words, options);
+    Ok(text.map_err(|error| error.to_string())?.unwrap_or_default())
 }

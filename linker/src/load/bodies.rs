@@ -2,7 +2,7 @@
 //! before definitions, and the second fills in operands.
 
 use super::Loader;
-use crate::binary::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, Malformed, Words, grammar};
+use crate::binary::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, Malformed, PANIC_SET, Words, grammar};
 use crate::ir::{Block, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, verify};
 use crate::passes::{normalize, sweep};
 use rspirv::grammar::reflect::is_block_terminator;
@@ -140,12 +140,12 @@ impl<'a> Loader<'a> {
     }
 
     fn is_front_end_set(&mut self, set: u32) -> Result<bool, Malformed> {
-        Ok(self.set_name(set)?.starts_with(FRONT_END_SET_PREFIX))
+        let name = self.set_name(set)?;
+        Ok(name.starts_with(FRONT_END_SET_PREFIX) || name == PANIC_SET)
     }
 
     fn is_debug_set(&mut self, set: u32) -> Result<bool, Malformed> {
-        let name = self.set_name(set)?;
-        Ok(name.starts_with(FRONT_END_SET_PREFIX) || name.starts_with("NonSemantic.Shader.DebugInfo."))
+        Ok(self.is_front_end_set(set)? || self.set_name(set)?.starts_with("NonSemantic.Shader.DebugInfo."))
     }
 
     fn operand(&mut self, id: u32) -> Result<Operand, Malformed> {

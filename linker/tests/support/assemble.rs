@@ -6,9 +6,6 @@ use spirv_tools::assembler::{Assembler, DisassembleOptions};
 
 const PRELUDE: &str = include_str!("prelude.spvasm");
 
-/// SPIRV-Tools refuses the front end's instruction set, so in text it goes by this name.
-const STAND_IN: &str = "NonSemantic.FrontEnd";
-
 /// A raw module, as the front end would write it. Every function gets its name from the text.
 /// One named `main` is a compute entry point.
 pub fn assemble(text: &str) -> Vec<u8> {
@@ -21,19 +18,13 @@ pub fn assemble(text: &str) -> Vec<u8> {
     }
     let assembler = spirv_tools::assembler::create(Some(spirv_tools::TargetEnv::Vulkan_1_2));
     let binary = assembler.assemble(&source, Default::default()).unwrap_or_else(|error| panic!("{error}"));
-    // rspirv sorts the instructions into their sections.
+    // rspirv sorts the instructions into their sections. SPIRV-Tools would refuse the front end's set by its own name.
     let mut module = rspirv::dr::load_words(binary.as_words()).unwrap();
     module.ext_inst_imports[0].operands[0] = Operand::from("Rust.rustc_codegen_spirv.0_10_0.test");
     bytemuck::cast_slice(&module.assemble()).to_vec()
 }
 
 pub fn disassemble(words: &[u32]) -> String {
-    let mut module = rspirv::dr::load_words(words).unwrap();
-    for import in &mut module.ext_inst_imports {
-        if import.operands[0].unwrap_literal_string().starts_with("Rust.") {
-            import.operands[0] = STAND_IN.into();
-        }
-    }
     let options = DisassembleOptions {
         color: false,
         indent: false,
@@ -43,5 +34,5 @@ pub fn disassemble(words: &[u32]) -> String {
         ..Default::default()
     };
     let assembler = spirv_tools::assembler::create(Some(spirv_tools::TargetEnv::Vulkan_1_3));
-    assembler.disassemble(module.assemble(), options).unwrap().unwrap()
+    assembler.disassemble(words, options).unwrap().unwrap()
 }
