@@ -75,7 +75,11 @@ fn illegal_pointer(pool: &Pool, function: &Function, inst: &Inst) -> Diagnostic 
         Some(class) => {
             Diagnostic::new(format!("a reference cannot be kept in memory of the storage class `{class:?}`"))
         }
-        None => Diagnostic::new("cannot tell which variable, and so which storage class, this reference points into").note(format!("one that is chosen at run time may point into up to {} variables and fields", limits::SHAPES)),
+        None => {
+            Diagnostic::new("cannot tell which variable, and so which storage class, this reference points into").note(
+                format!("one that is chosen at run time may point into up to {} variables and fields", limits::SHAPES),
+            )
+        }
     };
     error.help("SPIR-V has no pointers as data: keep an index, or the value itself, in its place")
 }

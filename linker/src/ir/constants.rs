@@ -43,7 +43,7 @@ impl Pool {
     /// The constant of an integer type that has the low bits of `value`.
     pub fn integer(&mut self, ty: GlobalId, value: u64) -> Option<Operand> {
         let (width, signed) = self.integer_type(ty)?;
-        let value = if signed { sign_extend(value, width) as u64 } else { truncate(value, width) };
+        let value = if signed { Self::sign_extend(value, width) as u64 } else { truncate(value, width) };
         let args = if width > 32 { operands![value as u32, (value >> 32) as u32] } else { operands![value as u32] };
         Some(self.add(Op::Constant, ty, args).into())
     }
@@ -93,14 +93,10 @@ impl Pool {
     }
 
     pub fn sign_extend(value: u64, width: u32) -> i64 {
-        sign_extend(value, width)
+        ((value << (64 - width)) as i64) >> (64 - width)
     }
 }
 
 fn truncate(value: u64, width: u32) -> u64 {
     value & (u64::MAX >> (64 - width))
-}
-
-fn sign_extend(value: u64, width: u32) -> i64 {
-    ((value << (64 - width)) as i64) >> (64 - width)
 }

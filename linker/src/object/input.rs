@@ -44,7 +44,10 @@ impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let file = std::fs::File::open(path).map_err(|error| Diagnostic::unreadable(path, error))?;
         if file.metadata().is_ok_and(|found| found.len() > limits::INPUT_BYTES) {
-            return Err(Diagnostic::unreadable(path, format!("its size passes the limit of {} MiB", limits::INPUT_BYTES >> 20)));
+            return Err(Diagnostic::unreadable(
+                path,
+                format!("its size passes the limit of {} MiB", limits::INPUT_BYTES >> 20),
+            ));
         }
         // SAFETY: like any linker, this one relies on its inputs not changing while it runs.
         let map = unsafe { Mmap::map(&file) }.map_err(|error| Diagnostic::unreadable(path, error))?;

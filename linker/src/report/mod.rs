@@ -38,6 +38,10 @@ fn load_reached(paths: &[PathBuf], only: &[String]) -> Result<(Vec<Input>, Progr
     Ok((inputs, program))
 }
 
+fn without_generic_arguments(path: &str) -> &str {
+    path.rsplit_once("::<").filter(|_| path.ends_with('>')).map_or(path, |(plain, _)| plain)
+}
+
 /// Names on the left and numbers on the right, aligned, in Markdown.
 pub fn table(headings: &[&str], rows: impl Iterator<Item = (String, Vec<usize>)>) -> String {
     /// One very long name should not push every number off the screen.

@@ -39,6 +39,12 @@ fn tile(sizes: &[usize], [left, top, width, height]: Rectangle) -> Vec<Rectangle
     [tile(&sizes[..count], halves[0]), tile(&sizes[count..], halves[1])].concat()
 }
 
+/// A tile has little room, and its tooltip has the whole path.
+fn last_segment(path: &str) -> &str {
+    let plain = super::without_generic_arguments(path);
+    plain.rsplit("::").next().unwrap_or(plain)
+}
+
 pub fn page(title: &str, groups: &[Group]) -> String {
     let (mut legend, mut tiles) = (String::new(), String::new());
     let totals: Vec<_> = groups.iter().map(Group::total).collect();
@@ -47,10 +53,10 @@ pub fn page(title: &str, groups: &[Group]) -> String {
         legend += &format!("<span style=\"{colour}\">{}: {} bytes</span>\n", escape(&group.name), group.total());
         let sizes: Vec<_> = group.items.iter().map(|item| item.1).collect();
         for ((name, bytes), [left, top, width, height]) in group.items.iter().zip(tile(&sizes, area)) {
-            let (name, left, width) = (escape(name), left / ASPECT, width / ASPECT);
+            let (label, name, left, width) = (escape(last_segment(name)), escape(name), left / ASPECT, width / ASPECT);
             tiles += &format!(
                 "<div style=\"left:{left:.3}%;top:{top:.3}%;width:{width:.3}%;height:{height:.3}%;{colour}\" \
-                 title=\"{name}: {bytes} bytes\"><b>{bytes}</b> {name}</div>\n"
+                 title=\"{name}: {bytes} bytes\"><b>{bytes}</b> {label}</div>\n"
             );
         }
     }

@@ -18,9 +18,7 @@ pub struct Why {
 
 impl Why {
     fn matches(&self, name: &str) -> bool {
-        // A generic function is also known without its arguments.
-        let plain = name.rsplit_once("::<").filter(|_| name.ends_with('>')).map_or(name, |(plain, _)| plain);
-        [name, plain]
+        [name, super::without_generic_arguments(name)]
             .iter()
             .any(|name| name.strip_suffix(&self.symbol).is_some_and(|path| path.is_empty() || path.ends_with("::")))
     }

@@ -81,7 +81,11 @@ impl Scratch {
         command.current_dir(&self.directory).args(arguments.split(' '));
         let cap = libc::rlimit { rlim_cur: 1_000_000_000, rlim_max: 1_000_000_000 };
         // SAFETY: `setrlimit` is safe between `fork` and `exec`.
-        unsafe { command.pre_exec(move || if libc::setrlimit(libc::RLIMIT_AS, &cap) == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }) };
+        unsafe {
+            command.pre_exec(move || {
+                if libc::setrlimit(libc::RLIMIT_AS, &cap) == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
+            })
+        };
         command
     }
 
