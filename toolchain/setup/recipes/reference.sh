@@ -7,7 +7,7 @@ build() {
   local host sysroot work=$1.work
   host=$(component host)
   sysroot=$(component rustc-dev)
-  say "building rust-gpu with its own SPIRV-Tools, once for this machine (about 11 minutes on 2 cores; resumes if interrupted)"
+  say "building rust-gpu with its own SPIRV-Tools, once for this machine (about 14 minutes on 2 cores; resumes if interrupted)"
   if [[ ! -e $work/prepared ]]; then
     fetch_crate "$host" rustc_codegen_spirv "$(pin FRONT_END)" "$work/source"
     vendor_dependencies "$host" "$work/source/Cargo.toml" "$work/vendor" --locked
