@@ -1,4 +1,4 @@
-//! What holds of every program, tried on seeded random ones; and the inputs that once crashed a fuzzer.
+//! What holds of every program, tried on seeded random ones.
 
 use crate::assemble::assemble;
 use crate::in_memory::{exercise_link, exercise_object, link, object};
@@ -6,6 +6,11 @@ use crate::object::Input;
 use std::fmt::Write;
 
 const SEEDS: u64 = 40;
+
+/// An entry point that calls the function `shader`.
+const MAIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n\
+    %at = OpAccessChain %to_u32 %a %0_ %0_\n%x = OpFunctionCall %u32 %shader %at\n\
+    OpStore %at %x\nOpReturn\nOpFunctionEnd\n";
 
 /// Writes functions of nested branches and loops, with jumps out of them, over a buffer and a variable.
 struct Generator {
@@ -137,9 +142,7 @@ fn crates(seed: u64, dead: bool) -> [(&'static str, String); 3] {
         generator.function("helper", None);
         generator.function(name, (name != "shader").then_some("Export"));
         if name == "shader" {
-            generator.text += "%main = OpFunction %void None %action\n%entry = OpLabel\n\
-                %at = OpAccessChain %to_u32 %a %0_ %0_\n%x = OpFunctionCall %u32 %shader %at\n\
-                OpStore %at %x\nOpReturn\nOpFunctionEnd\n";
+            generator.text += MAIN;
         }
         (name, generator.text)
     })
@@ -174,14 +177,22 @@ fn an_object_that_is_read_and_written_again_is_the_same() {
     }
 }
 
+/// A quick form of fuzzing, on modules that stay well formed enough to get far: one id is changed.
 #[test]
-fn inputs_that_crashed_a_fuzzer_do_not() {
-    let directory = std::path::Path::new(&std::env::var("CARGO_MANIFEST_DIR").unwrap()).join("tests/crashes");
-    let inputs: Vec<_> =
-        directory.read_dir().unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
-    assert!(!inputs.is_empty());
-    for bytes in inputs {
-        exercise_object(&bytes);
-        exercise_link(&bytes);
+fn a_wrong_operand_crashes_nothing() {
+    let mut refused = 0;
+    for seed in 0..SEEDS {
+        let mut generator = Generator::new(seed);
+        generator.function("shader", None);
+        let module = assemble(&format!("{}{MAIN}", generator.text));
+        for _ in 0..10 {
+            let mut bytes = module.clone();
+            let (word, id) = (bytes.len() / 4 - 1 - generator.below(bytes.len() / 8), 1 + generator.below(60) as u32);
+            bytes[4 * word..][..4].copy_from_slice(&id.to_ne_bytes());
+            exercise_object(&bytes);
+            exercise_link(&bytes);
+            refused += usize::from(object("shader", &bytes).is_err());
+        }
     }
+    assert!((1..10 * SEEDS as usize).contains(&refused), "{refused}");
 }

@@ -7,6 +7,8 @@ mod bad_input;
 mod formats;
 #[path = "cli/limits.rs"]
 mod limits;
+#[path = "cli/options.rs"]
+mod options;
 #[path = "cli/outputs.rs"]
 mod outputs;
 #[path = "cli/reports.rs"]
