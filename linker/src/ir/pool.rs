@@ -16,7 +16,7 @@ pub struct Global {
     /// For a string or an instruction set, one literal: its [`Text`].
     pub args: Operands,
     pub decorations: Decorations,
-    /// Keeps variables that look alike apart. Zero for everything that may be shared.
+    /// Keeps apart what looks alike, such as two variables. Zero for everything that may be shared.
     pub identity: u32,
 }
 

@@ -1,6 +1,6 @@
 //! Rewrites a freshly read function into the few forms that the other passes know.
 //!
-//! Removes `OpCopyMemory`, initialisers of variables, and local `OpUndef`. Gives what can never be
+//! Removes `OpCopyMemory`, `OpSRem`, initialisers of variables, and local `OpUndef`. Gives what can never be
 //! legal a deferred error of its own, since the front end notes those on an operand that may be folded away.
 
 use crate::ir::{Builder, Decoration, Decorations, Function, InstId, Op, Pool, Traits, operands, rewrite};
@@ -19,6 +19,13 @@ pub fn normalize(pool: &mut Pool, function: &mut Function) {
                 builder.function[id].change(Op::Variable, operands![class]);
                 builder.place(id);
                 return builder.statement(Op::Store, operands![id, initial]);
+            }
+            // Rust's `%` is defined for negative operands, and in Vulkan `OpSRem` is not.
+            (Op::SRem, &[dividend, divisor]) => {
+                let ty = inst.ty;
+                let quotient = builder.value(Op::SDiv, ty, operands![dividend, divisor]);
+                let multiple = builder.value(Op::IMul, ty, operands![quotient, divisor]);
+                builder.function[id].change(Op::ISub, operands![dividend, multiple]);
             }
             (Op::Undef, _) => {
                 let undefined = builder.pool.undefined(inst.ty);

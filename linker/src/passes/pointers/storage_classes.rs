@@ -1,8 +1,8 @@
 //! Replaces the `Generic` storage class of every pointer by that of the variable that it points into.
 //! Needs legal pointers: parameters then stand for `Function` variables only.
 
-use crate::ir::{Function, Global, Op, Operand, Pool, Program};
-use rspirv::spirv::StorageClass;
+use crate::ir::{Function, Global, GlobalId, Op, Operand, Pool, Program};
+use rspirv::spirv::{Decoration, StorageClass};
 use rustc_hash::FxHashMap;
 
 pub fn infer_storage_classes(program: &mut Program) {
@@ -14,11 +14,27 @@ pub fn infer_storage_classes(program: &mut Program) {
             return id;
         };
         *retyped.entry(id).or_insert_with(|| {
+            let pointee = if is_read_only_buffer(pool, id) { own_block_type(pool, pointee) } else { pointee };
             let variable = Global { ty: pool.pointer(class, pointee), ..pool[id].clone() };
             pool.derive(id, variable)
         })
     });
     program.edit_live(infer_locally);
+}
+
+fn is_read_only_buffer(pool: &Pool, variable: GlobalId) -> bool {
+    pool.storage_class(variable) == Some(StorageClass::StorageBuffer)
+        && pool.decoration(pool[variable].decorations, Decoration::NonWritable).is_some()
+}
+
+/// NVIDIA's driver misses stores to a buffer that shares its block type with a read-only one. The front
+/// end's blocks have one member, and code only ever indexes into them, so nothing else names the type.
+fn own_block_type(pool: &mut Pool, ty: GlobalId) -> GlobalId {
+    if pool.is_block(ty) && pool.member_count(ty) == Some(1) {
+        pool.derive(ty, Global { identity: 1, ..pool[ty].clone() })
+    } else {
+        ty
+    }
 }
 
 fn infer_locally(pool: &mut Pool, function: &mut Function) {
