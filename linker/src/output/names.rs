@@ -21,18 +21,22 @@ pub fn file_stems(entries: &[EntryPoint]) -> Vec<String> {
     stems
 }
 
-/// Each run of characters that some file system or shell treats specially becomes one hyphen.
+/// Each run of characters that some file system or shell treats specially becomes one hyphen. The result is
+/// ASCII, since Bazel 9.0 garbles any other name in a directory that it restores from a cache.
 pub fn safe_stem(name: &str) -> String {
     let is_safe = |character: char| character.is_alphanumeric() || "_-.".contains(character);
     let mut stem = String::new();
     let mut in_run = false;
     for character in name.chars().skip_while(|&character| character == '.') {
-        if is_safe(character) || !in_run {
-            stem.push(if is_safe(character) { character } else { '-' });
+        match (is_safe(character), character.is_ascii()) {
+            (true, true) => stem.push(character),
+            (true, false) => stem += &format!("u{:04x}", u32::from(character)),
+            (false, _) if !in_run => stem.push('-'),
+            (false, _) => {}
         }
         in_run = !is_safe(character);
     }
-    stem.truncate(stem.floor_char_boundary(MAX_STEM_BYTES));
+    stem.truncate(MAX_STEM_BYTES);
     let is_windows_device = matches!(
         stem.split('.').next().unwrap_or_default().to_uppercase().as_bytes(),
         b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']

@@ -21,7 +21,8 @@ fn every_entry_point_gets_a_safe_file_of_its_own() {
     let scratch = Scratch::new();
     many_entry_points(&scratch);
     scratch.succeeds("link many.spvo --module-output=multiple -o out.spvs --manifest=out.json");
-    let files = ["Main.GLCompute", "_-x", "_", "_CON", "a-b-entry", "größe", "main.GLCompute.2", "say-hi-", "x.spv-.."];
+    let files =
+        ["Main.GLCompute", "_-x", "_", "_CON", "a-b-entry", "gru00f6u00dfe", "main.GLCompute.2", "say-hi-", "x.spv-.."];
     assert_eq!(scratch.list("out.spvs"), files.map(|stem| format!("{stem}.spv")));
 
     let manifest: serde_json::Value = serde_json::from_str(&scratch.text("out.json")).unwrap();
