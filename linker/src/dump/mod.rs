@@ -14,7 +14,7 @@ use crate::ir::Program;
 use crate::object::Input;
 use crate::object::sources::Sources;
 use crate::options::{DumpOptions, LinkOptions};
-use crate::output::{Allowed, Draft, embed_sources, safe_stem};
+use crate::output::{Allowed, Draft, emit_module, safe_stem};
 use crate::passes::Log;
 use crate::progress::{self, Progress};
 use std::collections::BTreeMap;
@@ -125,11 +125,7 @@ impl<'a> Dumps<'a> {
         let reach = Reach::new(program, &program.entry_points, &[], |_| true);
         let mut emitter = Emitter::new(program, &reach, detail);
         emitter.linkable = true;
-        let mut sections = emitter.write(header.memory_model).map_err(Diagnostic::new)?;
-        if with_sources {
-            embed_sources(&emitter, program, self.sources, &mut sections);
-        }
-        Ok(sections.join(&header))
+        emit_module(emitter, program, &header, with_sources.then_some(self.sources))
     }
 
     /// The function that was being changed is lost, and stands as a declaration.

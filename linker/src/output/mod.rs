@@ -100,12 +100,7 @@ impl Draft<'_> {
 
     /// The module as our own passes leave it.
     pub fn emit(&self, detail: Detail, with_sources: bool) -> Result<Vec<u32>, Diagnostic> {
-        let mut emitter = self.emitter(detail);
-        let mut sections = emitter.write(self.header.memory_model).map_err(Diagnostic::new)?;
-        if with_sources {
-            embed_sources(&emitter, self.program, self.link.sources, &mut sections);
-        }
-        Ok(sections.join(&self.header))
+        emit_module(self.emitter(detail), self.program, &self.header, with_sources.then_some(self.link.sources))
     }
 
     /// The module as `spirv-opt` gets it.
@@ -137,8 +132,21 @@ impl Draft<'_> {
     }
 }
 
+pub fn emit_module(
+    mut emitter: Emitter,
+    program: &Program,
+    header: &Header,
+    sources: Option<&Sources>,
+) -> Result<Vec<u32>, Diagnostic> {
+    let mut sections = emitter.write(header.memory_model).map_err(Diagnostic::new)?;
+    if let Some(sources) = sources {
+        embed_sources(&emitter, program, sources, &mut sections);
+    }
+    Ok(sections.join(header))
+}
+
 /// Adds the text of each file that a line names.
-pub fn embed_sources(emitter: &Emitter, program: &Program, sources: &Sources, sections: &mut Sections) {
+fn embed_sources(emitter: &Emitter, program: &Program, sources: &Sources, sections: &mut Sections) {
     const LANGUAGE: u32 = rspirv::spirv::SourceLanguage::Unknown as u32;
     for (file, id) in emitter.strings() {
         let Some(mut text) = sources.text(&program.pool[file]).filter(|text| !text.contains('\0')) else { continue };

@@ -2,11 +2,11 @@
 //! So its result is read back, as a program of its own, for the layouts to be erased.
 
 use crate::binary::{Detail, Emitter, Reach};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::ir::Program;
 use crate::load::{Loader, Settings};
 use crate::object::Input;
-use crate::output::{Draft, embed_sources};
+use crate::output::{Draft, emit_module};
 use crate::passes;
 
 pub fn erase_layouts(words: Vec<u32>, draft: &Draft, detail: Detail) -> Result<Vec<u32>> {
@@ -21,7 +21,5 @@ pub fn erase_layouts(words: Vec<u32>, draft: &Draft, detail: Detail) -> Result<V
     let reach = Reach::new(program, &program.entry_points, &[], |_| true);
     let mut emitter = Emitter::new(program, &reach, detail);
     emitter.whole_interfaces = options.target_env.minor_version >= 4;
-    let mut sections = emitter.write(draft.header.memory_model).map_err(Diagnostic::new)?;
-    embed_sources(&emitter, program, draft.link.sources, &mut sections);
-    Ok(sections.join(&draft.header))
+    Ok(emit_module(emitter, program, &draft.header, Some(draft.link.sources))?)
 }
