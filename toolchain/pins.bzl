@@ -33,7 +33,7 @@ BUBBLEWRAP = "0.11.1"
 # Raise one of these when a recipe in `setup/` changes what it installs.
 HOST_RECIPE = "1"
 RUSTC_DEV_RECIPE = "1"
-FRONT_END_RECIPE = "1"
+FRONT_END_RECIPE = "2"
 SPIRV_TOOLS_RECIPE = "1"
 VULKAN_RECIPE = "1"
 REFERENCE_RECIPE = "1"

@@ -14,6 +14,7 @@ build() {
   cp "$sysroot/bin/rustc-main" "$1/bin"
   cp "$sysroot/lib/rustlib/$triple/lib"/{librustc_driver*.so,libstd-*.so} "$host/link/libgcc_s.so.1" \
     "$work/librustc_codegen_spirv.so" "$1/lib"
-  "$host/lib/rustlib/$triple/bin/llvm-strip" --strip-unneeded "$1"/bin/* "$1"/lib/lib{rustc,std}*
+  # Only a compiler reads `.rustc`, and in the backend it holds a hash that depends on the build directory.
+  "$host/lib/rustlib/$triple/bin/llvm-strip" --strip-unneeded --remove-section=.rustc "$1"/bin/* "$1"/lib/lib{rustc,std}*
   rm -rf "$work"
 }
