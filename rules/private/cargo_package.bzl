@@ -13,6 +13,7 @@ def _cargo_package_impl(ctx):
         manifests = ctx.files.manifests,
         published = ctx.attr.published,
         shown_directories = {"%s/%s" % (ctx.label.workspace_root, path): shown for path, shown in ctx.attr.shown_directories.items()},
+        source_trees = ctx.files.source_trees,
     )]
 
 cargo_package = rule(
@@ -23,5 +24,6 @@ cargo_package = rule(
         "manifests": attr.label_list(allow_files = True),
         "published": attr.bool(),
         "shown_directories": attr.string_dict(doc = "The keys are paths in this repository."),
+        "source_trees": attr.label_list(allow_files = True),
     },
 )

@@ -57,6 +57,7 @@ def new_crate(ctx, *, name, root, srcs, **fields):
         "remappings": [],  # Messages show `shown` for the directory `path`, or for `file`'s path less `path`.
         "root": root,
         "rustc_flags": [],
+        "source_trees": [],  # `srcs` again as a few directories, which cost dependents' sandboxes far less.
         "srcs": srcs,
     } | fields))
 
@@ -98,6 +99,7 @@ def crate_from_attributes(ctx, deps, root_names = ["lib.rs", "{name}.rs", "main.
         package = package,
         remappings = sources.remappings + [struct(file = None, path = path, shown = shown) for path, shown in shown_directories],
         rustc_flags = ctx.attr.rustc_flags,
+        source_trees = package.source_trees if package else [],
     )
 
 def package_of(ctx):
@@ -222,6 +224,7 @@ def crate_info(crate, file, crate_type, for_spirv = False):
     """
     script = crate.build_script
     extern = struct(name = crate.name, owner = crate.label, file = file, crate_type = crate_type, for_spirv = for_spirv, build_script = script)
+    sources = (crate.source_trees or crate.srcs) + ([script.out_dir] if script else [])
 
     # A proc macro is linked already.
     inherited = merge_crate_infos([] if crate_type == "proc-macro" else crate.deps)
@@ -231,7 +234,7 @@ def crate_info(crate, file, crate_type, for_spirv = False):
         native_libraries = inherited.native_libraries,
         crate_sets = depset([crate.package.crate_set] if crate.package and for_spirv else [], transitive = [inherited.crate_sets]),
         remappings = depset(crate.remappings if for_spirv else [], transitive = [inherited.remappings]),
-        sources = depset(crate.srcs + ([script.out_dir] if script else []) if for_spirv else [], transitive = [inherited.sources]),
+        sources = depset(sources if for_spirv else [], transitive = [inherited.sources]),
     )
 
 def merge_crate_infos(infos, native_libraries = []):

@@ -45,6 +45,7 @@ CargoPackageInfo = provider(
         "manifests": "list of File: its own, then its workspace's if that is another.",
         "published": "bool: it comes from a registry or git, so its warnings are not the user's.",
         "shown_directories": "dict: from a directory of links to the one that messages should show.",
+        "source_trees": "list of File: directories and files that hold all its sources, or empty.",
     },
 )
 

@@ -92,6 +92,10 @@ def _package_targets(ctx, package, place, places):
     within = lambda patterns: [join(directory, pattern) for directory in place.directories for pattern in patterns]
     glob = lambda patterns, exclude: "glob(%r, exclude = %r, allow_empty = True)" % (within(patterns), exclude)
     manifests = [relative(directory.get_child("Cargo.toml"), place.origin) for directory in [package.directory, package.workspace_directory]]
+    sources = glob(["**/*.rs"], excluded + within(_NOT_SOURCES + ["build.rs"]))
+
+    # Other packages can lie inside each other, and an action cannot take both a directory and a file in it.
+    stands_alone = package.origin not in ["git", "path"]
     return "\n".join([
         call(
             "rules.cargo_package",
@@ -101,8 +105,9 @@ def _package_targets(ctx, package, place, places):
             manifests = [":" + manifest for manifest in set(manifests) if manifest],
             published = package.origin != "path",
             shown_directories = place.shown,
+            source_trees = code('[":" + top for top in set([file.partition("/")[0] for file in %s])]' % sources) if stands_alone else None,
         ),
-        call("filegroup", name = package.slug + ".srcs", srcs = code(glob(["**/*.rs"], excluded + within(_NOT_SOURCES + ["build.rs"])))),
+        call("filegroup", name = package.slug + ".srcs", srcs = code(sources)),
         call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s + %r)]' % (glob(["**"], excluded), place.files))),
     ])
 

@@ -36,6 +36,14 @@ filegroup(
 
 # What a dependent's code can mention.
 filegroup(
+    name = "core_source_trees",
+    srcs = [
+        "library/core/src",
+        "library/portable-simd/crates/core_simd/src",
+    ] + glob(["library/stdarch/crates/core_arch/src/*.rs"]),
+)
+
+filegroup(
     name = "core_srcs",
     srcs = glob([
         "library/core/src/**/*.rs",
@@ -59,4 +67,18 @@ filegroup(
         "library/compiler-builtins/compiler-builtins/src/**",
         "library/compiler-builtins/libm/src/**",
     ]),
+)
+
+# What a toolchain archive holds. gcc works only where conda installed it, and only tests use it.
+filegroup(
+    name = "all_files",
+    srcs = [
+        "bin/cargo",
+        "bin/clippy-driver",
+        "bin/rustfmt",
+        "c_runtime",
+        "compiler",
+        "rust_lld",
+        "std",
+    ] + glob(["library/**"]),
 )

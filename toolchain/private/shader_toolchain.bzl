@@ -26,6 +26,7 @@ def _shader_toolchain_impl(ctx):
         srcs = ctx.files._core_srcs,
         compile_data = ctx.files._core_data,
         rustc_flags = _SYSROOT_FLAGS,
+        source_trees = ctx.files._core_source_trees,
     )
     compiled_core = compile_shader_crate(ctx, core, shader_target(ctx, spec, sysroot = []), stem = ctx.label.name + ".sysroot/core")
     builtins = new_crate(
@@ -65,6 +66,7 @@ shader_toolchain = rule(
         ),
         "_core_data": attr.label(default = "@rust_gpu_host//:core_data"),
         "_core_root": attr.label(default = "@rust_gpu_host//:library/core/src/lib.rs", allow_single_file = True),
+        "_core_source_trees": attr.label(default = "@rust_gpu_host//:core_source_trees"),
         "_core_srcs": attr.label(default = "@rust_gpu_host//:core_srcs"),
     },
     toolchains = [HOST, FRONT_END],
