@@ -4,7 +4,7 @@ load("//rules:providers.bzl", "ShaderLibraryInfo")
 load("//rules/private/actions:shader_object.bzl", "library_info", "make_object")
 load(":crate.bzl", "default_crate_name", "display_label")
 load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "pin_mode", "spirv_target_env")
-load(":toolchain_types.bzl", "SHADER")
+load(":toolchain_types.bzl", "HOST", "SHADER")
 
 visibility("//...")
 
@@ -30,5 +30,5 @@ shader_import = rule(
         "module": attr.label(doc = "The SPIR-V module.", allow_single_file = True, mandatory = True),
     },
     cfg = pin_mode,
-    toolchains = [SHADER],
+    toolchains = [HOST, SHADER],
 )

@@ -23,7 +23,6 @@ pub fn small(bench: &Bench) -> Comparison {
     let edit = Edit { files: vec![format!("own/{}/lib.rs", SMALL.name)], text: GAIN };
     let (mut bazel, mut cargo) = (bench.project.bazel("build"), bench.reference().build(SMALL, &[]));
     run(&mut cargo);
-    // The JVM compiles the paths that an incremental build takes only once they have run a few times.
     compare(bench, &edit, bazel.arg(SMALL.label()), &mut cargo, 10, bench.rounds(11))
 }
 
@@ -44,9 +43,10 @@ pub fn many(bench: &Bench) -> Comparison {
     let (mut bazel, mut cargo) = (bench.project.bazel("build"), bench.reference().cargo("own", "build"));
     bazel.args(project::many().map(|name| format!("//own:{name}")));
     cargo.args(project::many().map(|name| format!("--package={name}")));
-    compare(bench, &edit, &mut bazel, &mut cargo, 0, bench.rounds(1))
+    compare(bench, &edit, &mut bazel, &mut cargo, 3, bench.rounds(3))
 }
 
+/// The warm-ups are for the JVM, which compiles the paths that a build takes only once they have run a few times.
 fn compare(
     bench: &Bench,
     edit: &Edit,

@@ -34,7 +34,11 @@ impl Link {
         let query = format!("mnemonic('ShaderObject|ShaderLink', deps({label}))");
         let graph = run(project.bazel("aquery").args(["--output=jsonproto", "--include_artifacts=false", &query]));
         let graph: Value = serde_json::from_str(&graph).unwrap();
-        let words = |action: &Value| serde_json::from_value::<Vec<String>>(action["arguments"].clone()).unwrap();
+        // Without the helper's part, which ends with `--`.
+        let words = |action: &Value| {
+            let words: Vec<String> = serde_json::from_value(action["arguments"].clone()).unwrap();
+            words.rsplit(|word| word == "--").next().unwrap().to_vec()
+        };
         let actions: Vec<_> = graph["actions"].as_array().unwrap().iter().map(words).collect();
         let link = actions.iter().find(|action| action[1] == "link").unwrap().clone();
         let maker = |object: &str| actions.iter().find(|action| output_of(action) == object).unwrap().clone();

@@ -64,10 +64,15 @@ impl Project {
         project
     }
 
-    /// A Bazel command under `-c opt`. The server outlasts the reference's turn.
+    /// A Bazel command under `-c opt`. The server has Bazel's default JIT, and outlasts the reference's turn.
     pub fn bazel(&self, command: &str) -> Command {
         let mut bazel = self.workspace.bazelw();
-        bazel.args(["--max_idle_secs=1800", command, "--compilation_mode=opt"]);
+        bazel.args([
+            "--host_jvm_args=-XX:TieredStopAtLevel=4",
+            "--max_idle_secs=1800",
+            command,
+            "--compilation_mode=opt",
+        ]);
         bazel
     }
 

@@ -2,7 +2,7 @@
 
 use crate::directives::Directives;
 use crate::invocation::{Invocation, STABLE_ROOT, capture, messages, real_root};
-use crate::{Result, dump, entry_points, remedies};
+use crate::{Result, dump, entry_points, metadata, remedies};
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, ExitCode, Output};
@@ -61,17 +61,19 @@ fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
 }
 
 fn compile_every_entry_point(invocation: &Invocation, object: &str) -> Result<Output> {
-    let mut expand = rustc(invocation)?;
-    expand.arg("-Zunpretty=expanded");
-    let expansion = std::thread::spawn(move || expand.output());
     let mut output = compile(invocation, &[])?;
-    let expansion = expansion.join().map_err(|_| "the thread that expands macros panicked")??;
     if !output.status.success() {
         return Ok(output);
     }
+    let generated = || fs::read(object).map(|module| entry_points::generated(&module));
+    let metadata = invocation.all("emit").find_map(|kind| kind.strip_prefix("metadata=")).map(fs::read).transpose()?;
+    if metadata.and_then(|metadata| metadata::most_entry_points(&metadata)) == Some(generated()?) {
+        return Ok(output);
+    }
 
+    let expansion = capture(rustc(invocation)?.arg("-Zunpretty=expanded"))?;
     let declared = entry_points::declared(&String::from_utf8_lossy(&expansion.stdout));
-    let missing = || fs::read(object).map(|module| declared.saturating_sub(entry_points::generated(&module)));
+    let missing = || generated().map(|generated| declared.saturating_sub(generated));
     if !expansion.status.success() || missing()? > 0 {
         output = compile(invocation, &["-Clink-dead-code"])?;
         if output.status.success() && missing()? > 0 {

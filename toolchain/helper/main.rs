@@ -8,7 +8,10 @@ mod directives;
 mod dump;
 mod entry_points;
 mod invocation;
+mod metadata;
 mod remedies;
+mod varint;
+mod worker;
 
 use invocation::Invocation;
 use std::process::ExitCode;
@@ -30,6 +33,7 @@ fn run() -> Result<ExitCode> {
         Some("dump") => dump::run(&Invocation::parse(arguments)?),
         Some("try") => dump::try_command(&Invocation::parse(arguments)?),
         Some("check") => dump::check(&Invocation::parse(arguments)?),
+        Some("worker") => worker::run(arguments.collect()),
         // The helper is also `$CARGO`, which macros ask for their workspace's manifest.
         Some("locate-project") => locate_project(arguments),
         other => Err(format!("`{}` is not available in a Bazel action", other.unwrap_or_default()).into()),

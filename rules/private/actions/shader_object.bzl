@@ -10,7 +10,7 @@ def make_object(ctx, linker, target_env, raw, label, for_dump = False):
     """Runs `spirv-ld object`.
 
     Args:
-        ctx: The rule's context. With `for_dump`, it needs the host toolchain.
+        ctx: The context of a rule with the host toolchain.
         linker: The shader toolchain's `linker`.
         target_env: What the module was compiled for.
         raw: struct(module, loaded_crates, crate_name, crate_id, stem). `loaded_crates` may be None.
@@ -22,23 +22,27 @@ def make_object(ctx, linker, target_env, raw, label, for_dump = False):
     """
     object = ctx.actions.declare_file(raw.stem + ".spvo")
     source_text = ctx.actions.declare_file(raw.stem + ".spvsrc")
-    args = ctx.actions.args()
+    head, args = ctx.actions.args(), ctx.actions.args()
     if for_dump:
-        args.add("try").add_all([object, source_text], format_each = "--touch=%s").add("--").add(linker.executable)
+        head.add("try").add_all([object, source_text], format_each = "--touch=%s")
+    else:
+        head.add("worker")
+        args.use_param_file("@%s", use_always = True).set_param_file_format("multiline")
+    head.add("--").add(linker.executable)
     args.add("object").add(raw.module).add(object, format = "--output=%s")
     args.add_all(["--target-env=" + target_env, "--crate-name=" + raw.crate_name, "--crate-id=" + raw.crate_id, "--label=" + label])
     if raw.loaded_crates:
         args.add(raw.loaded_crates, format = "--loaded-crates=%s")
     ctx.actions.run(
-        executable = ctx.toolchains[HOST].helper if for_dump else linker,
-        arguments = [args],
+        executable = ctx.toolchains[HOST].helper,
+        arguments = [head, args],
         tools = [linker],
         inputs = [raw.module] + ([raw.loaded_crates] if raw.loaded_crates else []),
         outputs = [object, source_text],
-        execution_requirements = PATH_MAPPING,
+        execution_requirements = PATH_MAPPING if for_dump else PATH_MAPPING | {"supports-workers": "1"},
         mnemonic = "ShaderDump" if for_dump else "ShaderObject",
         progress_message = "Making the object of shader crate " + raw.crate_name,
-        toolchain = None,
+        toolchain = HOST,
     )
     return struct(object = object, source_text = source_text)
 

@@ -202,3 +202,18 @@ fn only_compiles_depend_on_the_front_end() {
         graph.lines().filter_map(|line| line.strip_prefix("  Mnemonic: ")).collect();
     assert_eq!(Vec::from_iter(mnemonics), ["ShaderCompile", "ShaderDump"]);
 }
+
+#[test]
+fn names_outside_ascii_come_back_from_a_cache() {
+    let workspace = Workspace::shared();
+    workspace.set_package("größen", "shader_binary(name = 'a', srcs = ['a.rs'], deps = STD, multimodule = True)");
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as u32;
+    let [_, _, cached] = [now, 0, now].map(|value| {
+        workspace.write("größen/a.rs", shader("", &format!("data[0] = {value};")).replace("fn main", "fn größe"));
+        workspace.build(&["//größen:a"])
+    });
+    assert!(cached.spawns.len() == 3 && cached.spawns.iter().all(|spawn| spawn["cacheHit"] == true));
+    let manifest = support::read_text(workspace.output("größen/a.json"));
+    support::assert_mentions(&manifest, &["\"größe\"", "a.spvs/gru00f6u00dfe.spv"]);
+    assert_eq!(support::list(workspace.output("größen/a.spvs")), ["gru00f6u00dfe.spv"]);
+}
