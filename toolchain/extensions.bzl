@@ -41,7 +41,7 @@ def _components_impl(ctx):
     else:
         _installed("front-end", ["bin", "lib"])
     _linker(name = "rust_gpu_linker", actual = "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")))
-    host_repository(name = "rust_gpu_host", sysroot = sysroots[0].path if sysroots else "")
+    host_repository(name = "rust_gpu_host", archive = "@rust_gpu_front_end//:VERSIONS" if archives else None, sysroot = sysroots[0].path if sysroots else "")
     _installed("buildbox", ["bin", "glibc"])
     _installed("spirv-tools", ["bin", "link"])
     _installed("vulkan", ["run"])
@@ -51,7 +51,7 @@ components = module_extension(
     _components_impl,
     doc = "Only the root module's tags count.",
     tag_classes = {
-        "archive": tag_class(doc = "Takes the front end and the linker from what `//toolchain:archive` packed.", attrs = ARCHIVE_ATTRS),
+        "archive": tag_class(doc = "Takes the whole toolchain from what `//toolchain:archive` packed.", attrs = ARCHIVE_ATTRS),
         "sysroot": tag_class(doc = "Builds the front end for an installed Rust that has rustc-dev and rust-src.", attrs = _SYSROOT_ATTRS),
     },
 )

@@ -1,9 +1,8 @@
 //! Checkouts of this repository, as two different people would have them.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 use support::bazel::Workspace;
 use support::{list, path_from_env, read, read_text};
 
@@ -26,7 +25,7 @@ pub fn use_archive(sha256: &str) -> String {
 
 /// Takes the linker from the archive, and nothing from the disk cache.
 pub fn isolated(checkout: Workspace) -> Workspace {
-    checkout.write("MODULE.bazel", read_text(checkout.root.join("MODULE.bazel")) + &use_archive(&archive_sha256()));
+    checkout.append("MODULE.bazel", &use_archive(&archive_sha256()));
     checkout.write("user.bazelrc", "common --disk_cache= --jobs=4\n");
     checkout
 }
@@ -47,8 +46,7 @@ pub fn stranger(name: &str) -> Workspace {
         target = 'wasm32-unknown-unknown'\n[profile.release]\noverflow-checks = true\n[env]\nCARGO_PKG_NAME = 'leak'\n";
     checkout.write("../.cargo/config.toml", poison);
     for program in ["cargo", "cc", "gcc", "ld", "rustc", "spirv-opt", "spirv-val"] {
-        checkout.write(&format!("../bin/{program}"), "#!/bin/sh\necho \"$0 leaked in\" >&2\nexit 1\n");
-        fs::set_permissions(home.join("bin").join(program), fs::Permissions::from_mode(0o755)).unwrap();
+        checkout.write_script(&format!("../bin/{program}"), "echo \"$0 leaked in\" >&2\nexit 1");
     }
     checkout.env = vec![
         ("CARGO_HOME", real("CARGO_HOME", real_home.join(".cargo"))),

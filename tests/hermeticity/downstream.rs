@@ -88,11 +88,8 @@ fn a_toolchain_archive_with_the_wrong_hash_is_refused() {
 #[test]
 fn a_consumer_with_a_registry_gets_its_modules_from_there() {
     let mut workspace = consumer(&archive_sha256(), |_| String::new());
-    let install = |component| {
-        PathBuf::from(run(workspace.command(workspace.rules.join("toolchain/setup/install")).arg(component)).trim())
-    };
     let registry = workspace.directory.join("registry");
-    run(workspace.command("cp").arg("-R").arg(install("stand-ins")).arg(&registry));
+    run(workspace.command("cp").arg("-R").arg(workspace.component("stand-ins")).arg(&registry));
     workspace.write("../registry/rules_cc/BUILD", "filegroup(name = 'only_in_the_registry')");
     workspace.replace("MODULE.bazel", "bazel_dep(", "bazel_dep(name = 'rules_cc', version = '0.2.14')\nbazel_dep(");
 
@@ -111,7 +108,11 @@ fn a_consumer_with_a_registry_gets_its_modules_from_there() {
     };
     publish("rules_rust_gpu", "0.1.0", workspace.rules.clone());
     let install_base = PathBuf::from(
-        run(workspace.command("sh").args(["-c", "echo \"$0\"/share/bazel/install/*/"]).arg(install("bazel"))).trim(),
+        run(workspace
+            .command("sh")
+            .args(["-c", "echo \"$0\"/share/bazel/install/*/"])
+            .arg(workspace.component("bazel")))
+        .trim(),
     );
     for line in read_text(install_base.join("embedded_tools/MODULE.bazel"))
         .lines()
@@ -123,10 +124,7 @@ fn a_consumer_with_a_registry_gets_its_modules_from_there() {
         }
     }
 
-    workspace.write(
-        ".bazelrc",
-        read_text(workspace.root.join(".bazelrc")) + &format!("common --registry=file://{}\n", registry.display()),
-    );
+    workspace.append(".bazelrc", &format!("common --registry=file://{}\n", registry.display()));
     workspace.env.push(("RULES_RUST_GPU_STAND_INS", "0".into()));
     workspace.build(&["@rules_cc//:only_in_the_registry"]);
     assert_builds(&workspace);

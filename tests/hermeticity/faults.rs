@@ -21,7 +21,7 @@ pub static LOCAL: LazyLock<Mutex<Local>> = LazyLock::new(|| {
     let checkout = isolated(stranger("local"));
     let manual = read_text("docs/caching.md").replace("grpcs://cache.example.com", &server.url());
     let flags = manual.lines().filter(|line| line.starts_with("common --")).collect::<Vec<_>>().join("\n");
-    checkout.write("user.bazelrc", read_text(checkout.root.join("user.bazelrc")) + &flags);
+    checkout.append("user.bazelrc", &flags);
     let first_build = checkout.build(&BINARIES);
     let outputs = checkouts::outputs(&checkout, &[]);
 
@@ -57,7 +57,8 @@ fn a_server_that_is_down() {
     assert_mentions(&local.first_build.stderr, &["Connection refused"]);
     assert_mentions(&local.first_build.actions().join("\n"), &["HostRustCompile", "ShaderCompile", "ShaderLink"]);
     for spawn in &local.first_build.spawns {
-        assert!(spawn["runner"].as_str().unwrap().contains("sandbox"), "{}", spawn["runner"]);
+        let expected = if spawn["mnemonic"] == "ShaderObject" { "worker" } else { "sandbox" };
+        assert!(spawn["runner"].as_str().unwrap().contains(expected), "{}", spawn["runner"]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Builds that must agree across machines, shown on a real cache server and remote worker.
 
 mod checkouts;
+mod client;
 mod downstream;
 mod faults;
 mod remote;

@@ -7,24 +7,28 @@ use std::sync::{LazyLock, Mutex};
 use support::assert_mentions;
 use support::bazel::{Outcome, at_exit, lock};
 
-struct Remote {
+pub struct Remote {
     first_build: Outcome,
-    outputs: Files,
+    pub outputs: Files,
 }
 
 static SERVER: LazyLock<Mutex<Server>> = LazyLock::new(|| Mutex::new(Server::new(&scratch("remote/server"))));
 
-static REMOTE: LazyLock<Remote> = LazyLock::new(|| {
+pub static REMOTE: LazyLock<Remote> = LazyLock::new(|| {
     extern "C" fn stop() {
         lock(&SERVER).kill();
     }
     at_exit(stop);
     lock(&SERVER).start();
-    let executor = format!("--remote_executor={}", lock(&SERVER).url());
+    let executor = executor_flag();
     let checkout = isolated(plain("remote"));
     let first_build = checkout.build(&["//examples/...", EVERY_OUTPUT, &executor, "--spawn_strategy=remote"]);
     Remote { first_build, outputs: checkouts::outputs(&checkout, &[&executor]) }
 });
+
+pub fn executor_flag() -> String {
+    format!("--remote_executor={}", lock(&SERVER).url())
+}
 
 const KINDS: [&str; 7] = [
     "HostRustBootstrap",
@@ -37,7 +41,8 @@ const KINDS: [&str; 7] = [
 ];
 
 #[track_caller]
-fn assert_all_ran_as(outcome: &Outcome, runner: &str) {
+pub fn assert_all_ran_as(outcome: &Outcome, runner: &str) {
+    assert!(!outcome.spawns.is_empty());
     for spawn in &outcome.spawns {
         assert!(spawn["runner"].as_str().unwrap().starts_with(runner), "{} {}", spawn["targetLabel"], spawn["runner"]);
     }

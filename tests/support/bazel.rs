@@ -3,6 +3,7 @@
 use crate::{list, path_from_env, read, run};
 use std::ffi::OsString;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -111,9 +112,7 @@ impl Workspace {
         let linker = path_from_env("SPIRV_LD");
         let libraries = linker.with_extension("libs");
         workspace.write("prebuilt/spirv-ld", read(&linker));
-        fs::set_permissions(workspace.root.join("prebuilt/spirv-ld"), linker.metadata().unwrap().permissions())
-            .unwrap();
-        run(Command::new("chmod").arg("u+w").arg(workspace.root.join("prebuilt/spirv-ld")));
+        fs::set_permissions(workspace.root.join("prebuilt/spirv-ld"), fs::Permissions::from_mode(0o755)).unwrap();
         for name in list(&libraries) {
             workspace.write(&format!("prebuilt/spirv-ld.libs/{name}"), read(libraries.join(&name)));
         }
@@ -140,6 +139,15 @@ impl Workspace {
         if fs::read(&path).ok().as_deref() != Some(content.as_ref()) {
             fs::write(path, content).unwrap();
         }
+    }
+
+    pub fn write_script(&self, path: &str, body: &str) {
+        self.write(path, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, [&read(self.root.join(path)), text.as_bytes()].concat());
     }
 
     #[track_caller]
@@ -171,9 +179,14 @@ impl Workspace {
         command
     }
 
+    /// Where a part of the toolchain is installed.
+    pub fn component(&self, name: &str) -> PathBuf {
+        run(self.command(self.rules.join("toolchain/setup/install")).arg(name)).trim().into()
+    }
+
     /// The pinned cargo, in a directory of the workspace.
     pub fn cargo(&self, directory: &str) -> Command {
-        let host = PathBuf::from(run(self.command(self.rules.join("toolchain/setup/install")).arg("host")).trim());
+        let host = self.component("host");
         let mut command = self.command(host.join("bin/cargo"));
         command.current_dir(self.root.join(directory)).env("RUSTC", host.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
         command

@@ -1,13 +1,18 @@
 """Asks the pinned Cargo what it would build. Cargo downloads, so the user's mirrors and credentials apply."""
 
-load("//toolchain:pins.bzl", "HOST_TRIPLE")
-load("//toolchain/private:components.bzl", "install_component")
+load("//toolchain:pins.bzl", "HOST_TRIPLE", "RUST")
+load("//toolchain/private:client.bzl", "runs_toolchain")
 load("//toolchain/private:target_spec.bzl", "DEFAULT_TARGET_ENV", "target_spec", "target_triple")
 
 visibility("private")
 
 _SCRATCH = ".scratch"
 _TIMEOUT_SECONDS = 3600
+
+def _program(ctx, name):
+    if runs_toolchain(ctx):
+        return ctx.path(Label("@rust_gpu_host//:bin/" + name))
+    return ctx.which(name) or fail("`%s` is not on PATH. This client resolves crates with its own Rust: run `rustup toolchain install %s`." % (name, RUST))
 
 def new_cargo(ctx):
     """Binds the pinned Cargo to a repository's manifest.
@@ -18,13 +23,12 @@ def new_cargo(ctx):
     Returns:
         struct(program, env, manifest, directory).
     """
-    host = install_component(ctx, "host")
     manifest = ctx.path(ctx.attr.manifest)
     if not manifest.exists or manifest.basename != "Cargo.toml":
         fail("`manifest` must be an existing Cargo.toml, but is %s" % ctx.attr.manifest)
     directory = manifest.dirname.realpath
     return struct(
-        program = host.get_child("bin", "cargo"),
+        program = _program(ctx, "cargo"),
         manifest = directory.get_child("Cargo.toml"),
         directory = directory,
         # These take precedence over any setting of the user's that could change the answer.
@@ -34,10 +38,11 @@ def new_cargo(ctx):
             "CARGO_RESOLVER_FEATURE_UNIFICATION": "selected",
             "CARGO_TARGET_DIR": str(ctx.path(_SCRATCH)),
             "CARGO_TERM_COLOR": "never",
-            "RUSTC": str(host.get_child("bin", "rustc")),
+            "RUSTC": str(_program(ctx, "rustc")),
             "RUSTC_BOOTSTRAP": "1",
             "RUSTC_WORKSPACE_WRAPPER": "",
             "RUSTC_WRAPPER": "",
+            "RUSTUP_TOOLCHAIN": RUST,
         },
     )
 
@@ -66,6 +71,9 @@ def unit_graph(ctx, cargo):
     arguments += ["--package=" + package for package in ctx.attr.packages]
     arguments += ["--features=" + feature for feature in ctx.attr.features]
     arguments += [] if ctx.attr.default_features else ["--no-default-features"]
+
+    # Proc macros and build scripts get the dependencies of the workers' platform, whatever the client's is.
+    arguments += ["-Zhost-config", "-Ztarget-applies-to-host", "--config=host.rustflags=['--target=%s']" % HOST_TRIPLE]
     if ctx.attr.kind == "spirv":
         # Cargo only asks for the target's cfgs, but stock rustc answers only for a triple that LLVM knows.
         spec = "%s/%s.json" % (_SCRATCH, target_triple(DEFAULT_TARGET_ENV))

@@ -38,7 +38,7 @@ def _package(ctx, cargo, manifests, unit):
             manifests.update({package["id"]: (package, workspace) for package in workspace["packages"]})
 
             # Read on its own, a downloaded package has another id.
-            own = [package for package in workspace["packages"] if package["manifest_path"] == str(directory) + "/Cargo.toml"]
+            own = [package for package in workspace["packages"] if ctx.path(package["manifest_path"]).dirname == directory]
             if own and not unit["pkg_id"].startswith("path+"):
                 manifests[unit["pkg_id"]] = (own[0], workspace)
         directory = directory.dirname

@@ -4,6 +4,7 @@ A registry package is unpacked into `NAME-VERSION/`, and a git checkout is copie
 Path packages are linked under `workspace/`, in their own layout, so that edits need no fetch.
 """
 
+load("//toolchain/private:client.bzl", "unix_program")
 load(":cargo.bzl", "lock_checksums")
 load(":graph.bzl", "closure")
 
@@ -68,7 +69,7 @@ def place_sources(ctx, units):
     # Downloaded BUILD files would split a crate into several Bazel packages.
     downloaded = set([place.bazel_package for place in places.values() if place.bazel_package != _LIVE])
     if downloaded:
-        _execute(ctx, ["find"] + list(downloaded) + ["-type", "f", "(", "-name", "BUILD", "-o", "-name", "BUILD.bazel", ")", "-delete"])
+        _execute(ctx, [unix_program(ctx, "find")] + list(downloaded) + ["-type", "f", "(", "-name", "BUILD", "-o", "-name", "BUILD.bazel", ")", "-delete"])
     return places
 
 def _execute(ctx, command):
@@ -98,7 +99,7 @@ def _unpack(ctx, package, checksums):
     archive = index.dirname.dirname.get_child("cache", index.basename, package.slug + ".crate")
     vendored = package.directory.get_child(".cargo-checksum.json")
     if vendored.exists:
-        _execute(ctx, ["cp", "-RL", package.directory, destination])
+        _execute(ctx, [unix_program(ctx, "cp"), "-RL", package.directory, destination])
         record = json.decode(ctx.read(vendored, watch = "no"))
         _verify(ctx, package, {join(destination, file): sha256 for file, sha256 in record["files"].items()})
         return destination
@@ -113,7 +114,9 @@ def _unpack(ctx, package, checksums):
     return destination
 
 def _verify(ctx, package, hashes):
-    lines = _execute(ctx, ["sha256sum", "--"] + hashes.keys()).splitlines() if hashes else []
+    program = unix_program(ctx, "sha256sum", "shasum")
+    command = [program, "-a", "256"] if program.basename == "shasum" else [program]
+    lines = _execute(ctx, command + ["--"] + hashes.keys()).splitlines() if hashes else []
     for (file, expected), line in zip(hashes.items(), lines):
         actual = line.lstrip("\\").partition(" ")[0]
         if actual != expected:
@@ -128,7 +131,7 @@ def _copy_checkout(ctx, package):
     if not ctx.path(destination).exists:
         ctx.file(join(destination, ".keep"))
         entries = [entry for entry in checkout.readdir(watch = "no") if entry.basename not in [".git", ".cargo-ok"]]
-        _execute(ctx, ["cp", "-R"] + entries + [destination])
+        _execute(ctx, [unix_program(ctx, "cp"), "-R"] + entries + [destination])
     return destination, checkout
 
 def _patch(ctx, package, directory):

@@ -1,4 +1,4 @@
-"""The front end and the linker in one archive: making it, and using it."""
+"""The whole toolchain in one archive: making it, and using it."""
 
 load("//toolchain:pins.bzl", "FRONT_END", "RUST")
 
@@ -8,22 +8,49 @@ visibility("//...")
 _VERSIONS = "Rust %s, rustc_codegen_spirv %s" % (RUST, FRONT_END)
 
 _PACK = """
-stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT
-mkdir "$$stage"/{{bin,lib,linker}}
-cp $(execpath {rustc}) "$$stage/bin"
-cp $(execpaths {libraries}) "$$stage/lib"
-cp -RL $(execpath {linker}){{,.libs}} "$$stage/linker"
-echo '{versions}' >"$$stage/VERSIONS"
-tar -c -C "$$stage" --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwx,go=rx VERSIONS bin lib linker |
-  gzip -1n >$(execpath {out})
-sha256sum <$(execpath {out}) | cut -c-64 >$(execpath {out}.sha256)
+set -euo pipefail
+archive=$1 hash=$2
+tar --create --dereference --hard-dereference --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwx,go=rx \\
+  --verbatim-files-from "${@:3}" | gzip -1n >"$archive"
+sha256sum <"$archive" | cut -c-64 >"$hash"
 """
 
-def toolchain_archive(name, out, **kwargs):
-    """Packs the archive and its hash. This is a release step, so it may use the machine's `tar`."""
-    tools = {"libraries": "@rust_gpu_front_end//:libraries", "linker": "//linker:spirv-ld", "rustc": "@rust_gpu_front_end//:bin/rustc-main"}
-    command = _PACK.format(out = out, versions = _VERSIONS, **tools)
-    native.genrule(name = name, outs = [out, out + ".sha256"], cmd = command, tools = tools.values(), **kwargs)
+def _toolchain_archive_impl(ctx):
+    versions = ctx.actions.declare_file(ctx.label.name + "/VERSIONS")
+    ctx.actions.write(versions, _VERSIONS + "\n")
+    places = {
+        versions.dirname: "",
+        ctx.attr._front_end.label.workspace_root: "",
+        ctx.attr._host.label.workspace_root: "host/",
+        ctx.executable._linker.dirname: "linker/",
+    }
+    members = [versions] + ctx.files._front_end + ctx.files._host + ctx.files._linker
+    args = ctx.actions.args().add(ctx.outputs.out).add(ctx.outputs.hash)
+    args.add_all(["--transform=s|^%s/|%s|" % place for place in places.items()])
+    listing = ctx.actions.args().add_all(members).set_param_file_format("multiline").use_param_file("--files-from=%s", use_always = True)
+    ctx.actions.run_shell(
+        command = _PACK,
+        arguments = [args, listing],
+        inputs = members,
+        outputs = [ctx.outputs.out, ctx.outputs.hash],
+        use_default_shell_env = True,
+        # Packing it again is quicker than moving it to and from a cache.
+        execution_requirements = {"no-cache": "1", "no-remote": "1"},
+        mnemonic = "ShaderToolchainArchive",
+        progress_message = "Packing the toolchain",
+    )
+
+toolchain_archive = rule(
+    _toolchain_archive_impl,
+    doc = "Packs the archive and its hash. This is a release step, so it may use the machine's `tar`.",
+    attrs = {
+        "hash": attr.output(mandatory = True),
+        "out": attr.output(mandatory = True),
+        "_front_end": attr.label(default = "@rust_gpu_front_end//:all_files"),
+        "_host": attr.label(default = "@rust_gpu_host//:all_files"),
+        "_linker": attr.label(default = "//linker:spirv-ld", executable = True, cfg = "exec"),
+    },
+)
 
 def _archive_repository_impl(ctx):
     ctx.download_and_extract(ctx.attr.urls, sha256 = ctx.attr.sha256, type = "tar.gz")

@@ -1,6 +1,7 @@
 """Repositories over what `setup/install` puts in the user's cache."""
 
 load("//toolchain:pins.bzl", "GCC", "HOST_TRIPLE")
+load(":client.bzl", "runs_toolchain")
 
 visibility("//...")
 
@@ -18,6 +19,9 @@ def install_component(ctx, component, env = {}):
     Returns:
         The component's directory, as a `path`.
     """
+    if not runs_toolchain(ctx):
+        fail(("only Linux on x86-64 can install the component `%s`. " % component) +
+             "Other clients build on Linux workers, and take the toolchain from `components.archive`: see docs/caching.md.")
     for variable in ["RULES_RUST_GPU_CACHE", "XDG_CACHE_HOME", "HOME"]:
         ctx.getenv(variable)
     ctx.report_progress("Installing %s, once for this machine" % component)
@@ -39,14 +43,22 @@ def install_component(ctx, component, env = {}):
     return ctx.path(directory)
 
 def _host_impl(ctx):
+    if ctx.attr.archive:
+        for entry in ctx.path(ctx.attr.archive).dirname.get_child("host").readdir(watch = "no"):
+            ctx.symlink(entry, entry.basename)
+    else:
+        _link_installed_rust(ctx)
+    ctx.template("BUILD.bazel", Label(":host.BUILD"), {"{triple}": HOST_TRIPLE}, executable = False)
+
+def _link_installed_rust(ctx):
     host = install_component(ctx, "host")
     rust = check_sysroot(ctx, ctx.attr.sysroot) if ctx.attr.sysroot else host
     libraries = [file.basename for file in rust.get_child("lib").readdir(watch = "no")]
-    from_rust = ["bin/" + program for program in ["cargo", "clippy-driver", "rustc", "rustfmt"]] + ["lib/rustlib/" + HOST_TRIPLE]
+    from_rust = ["bin/" + program for program in ["clippy-driver", "rustc", "rustfmt"]] + ["lib/rustlib/" + HOST_TRIPLE]
     from_rust += ["lib/" + name for name in libraries if name.startswith(("libLLVM.so", "librustc_driver"))]
     for path in [path for path in from_rust if rust.get_child(path).exists]:
         ctx.symlink(rust.get_child(path), path)
-    for path in ["bin/x86_64-conda-linux-gnu-gcc", "lib/libgcc_s.so.1", "lib/libz.so.1", "link"]:
+    for path in ["bin/cargo", "bin/x86_64-conda-linux-gnu-gcc", "lib/libgcc_s.so.1", "lib/libz.so.1", "link"]:
         ctx.symlink(host.get_child(path), path)
 
     # Away from the sysroot, where rustc would find it and write its path into outputs.
@@ -55,9 +67,14 @@ def _host_impl(ctx):
     # A static unwinder leaves programs that need only glibc.
     ctx.symlink(host.get_child("lib/gcc/x86_64-conda-linux-gnu", GCC, "libgcc_eh.a"), "unwind/libgcc_eh.a")
     ctx.file("unwind/libgcc_s.so", "GROUP(libgcc_eh.a libgcc.a)\n", executable = False)
-    ctx.template("BUILD.bazel", Label(":host.BUILD"), {"{triple}": HOST_TRIPLE}, executable = False)
 
-host_repository = repository_rule(_host_impl, attrs = {"sysroot": attr.string(doc = "A Rust to use in place of the pinned one.")})
+host_repository = repository_rule(
+    _host_impl,
+    attrs = {
+        "archive": attr.label(doc = "A file at the top of an unpacked toolchain archive, which then supplies everything."),
+        "sysroot": attr.string(doc = "A Rust to use in place of the pinned one."),
+    },
+)
 
 def check_sysroot(ctx, path):
     """Returns a user's Rust installation as a `path`, or fails if it lacks a component."""

@@ -9,3 +9,11 @@ filegroup(
     name = "libraries",
     srcs = glob(["lib/*"]),
 )
+
+filegroup(
+    name = "all_files",
+    srcs = [
+        "bin/rustc-main",
+        "libraries",
+    ],
+)

@@ -84,3 +84,15 @@ fn bazel_shows_a_recipes_progress() {
     assert_mentions(messages.split("ERROR").next().unwrap(), &["rules_rust_gpu: half way there"]);
     assert_mentions(&messages, &["could not install chatty"]);
 }
+
+#[test]
+fn a_sysroot_without_rustc_dev_is_refused_with_the_remedy() {
+    let workspace = Workspace::shared();
+    workspace.set_module(&format!(
+        "components = use_extension('@rules_rust_gpu//toolchain:extensions.bzl', 'components')
+components.sysroot(path = {:?}, front_end_version = '0.10.0-alpha.1')
+use_repo(components, 'rust_gpu_front_end')",
+        workspace.component("host")
+    ));
+    assert_mentions(&workspace.build_error(&["@rust_gpu_front_end//:libraries"]), &["rustup component add rustc-dev"]);
+}
