@@ -11,7 +11,7 @@ use crate::options::{ErrorFormat, LinkOptions};
 use crate::progress::Progress;
 use clap::Parser;
 
-fn options(flags: &[&str]) -> LinkOptions {
+pub(crate) fn options(flags: &[&str]) -> LinkOptions {
     match Command::try_parse_from([&["link", "unused", "--dumps-only", "--manifest=unused"], flags].concat()) {
         Ok(Command::Link(options)) => *options,
         _ => panic!("{flags:?} are not flags of `link`"),

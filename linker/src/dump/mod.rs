@@ -189,3 +189,25 @@ impl<'a> Dumps<'a> {
         Ok(self.printed.lock().map(|printed| printed.values().map(String::as_str).collect()).unwrap_or_default())
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_panic_leaves_a_dump_of_all_but_the_function_that_was_being_changed() {
+    let text = "%main = OpFunction %void None %action\n%entry = OpLabel\n%x = OpFunctionCall %u32 %lost %1_\nOpReturn\n\
+        OpFunctionEnd\n%lost = OpFunction %u32 None %unary\n%n = OpFunctionParameter %u32\n%body = OpLabel\n\
+        %tripled = OpIMul %u32 %n %3_\nOpReturnValue %tripled\nOpFunctionEnd\n";
+    let directory = std::env::temp_dir().join(format!("spirv-ld-panic-{}", std::process::id()));
+    let options = &crate::in_memory::options(&[&format!("--dump-module-on-panic={}", directory.display())]);
+    let raw = Input::from_bytes("raw", &crate::assemble::assemble(text)).unwrap();
+    let inputs = crate::link::Inputs::new(vec![raw], Vec::new(), options).unwrap();
+    let mut program = Program::default();
+    inputs.load(options, &mut program).unwrap();
+    let lost = program.live_functions().into_iter().find(|id| !program.entry_functions().contains(id)).unwrap();
+    assert!(progress::catch(|| program.edit(lost, |_, _, _| panic!("a bug"))).is_err());
+
+    Dumps::new(options, &inputs.files, &Sources::new(&[])).after_panic(&program);
+    let module = rspirv::dr::load_bytes(std::fs::read(directory.join("module.spv")).unwrap()).unwrap();
+    std::fs::remove_dir_all(directory).unwrap();
+    let count = |name| module.all_inst_iter().filter(|inst| inst.class.opname == name).count();
+    assert_eq!(["Function", "FunctionCall", "IMul"].map(count), [2, 1, 0]);
+}

@@ -19,6 +19,11 @@ fn small_inline_and_private_entry_points_are_kept_in_every_mode() {
 }
 
 #[test]
+fn a_hidden_entry_point_is_kept_beside_visible_ones() {
+    assert_eq!(entry_point_names(format!("{HERE}/one_hidden.json")), ["first", "private::third", "second"]);
+}
+
+#[test]
 fn files_are_named_after_entry_points() {
     assert_eq!(entry_point_names(format!("{HERE}/direct.json")), ["a::b::entry", "from_library"]);
     assert_eq!(list(format!("{HERE}/direct.spvs")), ["a-b-entry.spv", "from_library.spv"]);
