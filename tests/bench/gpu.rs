@@ -23,7 +23,7 @@ struct Effort {
     dispatches: usize,
 }
 
-const FOR_A_CPU: Effort = Effort { rows: 512, dispatches: 3 };
+const FOR_A_CPU: Effort = Effort { rows: 512, dispatches: 10 };
 /// 64,000 workgroups, within the 65,535 that every device takes.
 const FOR_A_GPU: Effort = Effort { rows: 8000, dispatches: 40 };
 
