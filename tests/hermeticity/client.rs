@@ -5,7 +5,7 @@ use crate::checkouts::{BINARIES, isolated, plain};
 use crate::remote::{REMOTE, assert_all_ran_as, executor_flag};
 use support::bazel::Workspace;
 use support::spirv::validate;
-use support::{assert_lacks, assert_mentions, read, read_text, run};
+use support::{assert_lacks, assert_mentions, read, run};
 
 const WORKER: &str = "platform(name = 'linux', constraint_values = ['@platforms//os:linux', '@platforms//cpu:x86_64'])";
 
@@ -33,7 +33,7 @@ fn pose_as_a_mac(checkout: &Workspace) {
         &format!(
             "startup '--host_jvm_args=-Dos.name=Mac OS X' --host_jvm_args=-Dblaze.os=Linux
 common --repo_env=PATH={directory}/bin --repo_env=RULES_RUST_GPU_CACHE={directory}/cache
-common --extra_execution_platforms=//workers:linux --experimental_platform_in_output_dir=no
+common --extra_execution_platforms=//workers:linux --experimental_override_name_platform_in_output_dir=//workers:linux=k8
 common {} --spawn_strategy=remote
 ",
             executor_flag()
@@ -66,9 +66,8 @@ fn a_mac_builds_on_linux_workers() {
     pose_as_a_mac(&checkout);
 
     assert_all_ran_as(&checkout.build(&BINARIES), "remote cache hit");
-    let constraints =
-        read_text(checkout.output_base().join("external/platforms++host_platform+host_platform/constraints.bzl"));
-    assert_mentions(&constraints, &["os:osx"]);
+    let is_a_mac = "filter(osx, labels(constraint_values, @platforms//host))";
+    assert_mentions(&run(checkout.bazelw().args(["query", is_a_mac])), &["@platforms//os:osx"]);
     let module = "bazel-out/k8-fastbuild/bin/examples/shaders/sunset.spv";
     assert!(read(checkout.root.join(module)) == built_from_linux[module]);
 

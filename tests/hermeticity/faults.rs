@@ -6,11 +6,12 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::{LazyLock, Mutex};
 use support::bazel::{Outcome, Workspace, at_exit, lock};
-use support::{assert_mentions, read, read_text};
+use support::{assert_lacks, assert_mentions, read, read_text};
 
 pub struct Local {
     server: Server,
     checkout: Workspace,
+    without_fallback: String,
     first_build: Outcome,
     pub outputs: Files,
 }
@@ -20,8 +21,10 @@ pub static LOCAL: LazyLock<Mutex<Local>> = LazyLock::new(|| {
     let server = Server::new(&scratch("local/server"));
     let checkout = isolated(stranger("local"));
     let manual = read_text("docs/caching.md").replace("grpcs://cache.example.com", &server.url());
-    let flags = manual.lines().filter(|line| line.starts_with("common --")).collect::<Vec<_>>().join("\n");
-    checkout.append("user.bazelrc", &flags);
+    let flags = manual.split("```").nth(1).unwrap();
+    assert_lacks(flags, "example.com");
+    checkout.append("user.bazelrc", flags);
+    let without_fallback = checkout.build_error(&[BINARIES[0], "--noremote_local_fallback"]);
     let first_build = checkout.build(&BINARIES);
     let outputs = checkouts::outputs(&checkout, &[]);
 
@@ -31,7 +34,7 @@ pub static LOCAL: LazyLock<Mutex<Local>> = LazyLock::new(|| {
         local.checkout.shut_down();
     }
     at_exit(stop);
-    Mutex::new(Local { server, checkout, first_build, outputs })
+    Mutex::new(Local { server, checkout, without_fallback, first_build, outputs })
 });
 
 impl Local {
@@ -54,7 +57,7 @@ impl Local {
 #[test]
 fn a_server_that_is_down() {
     let local = lock(&LOCAL);
-    assert_mentions(&local.first_build.stderr, &["Connection refused"]);
+    assert_mentions(&local.without_fallback, &["Connection refused"]);
     assert_mentions(&local.first_build.actions().join("\n"), &["HostRustCompile", "ShaderCompile", "ShaderLink"]);
     for spawn in &local.first_build.spawns {
         let expected = if spawn["mnemonic"] == "ShaderObject" { "worker" } else { "sandbox" };

@@ -44,6 +44,8 @@ def install_component(ctx, component, env = {}):
 
 def _host_impl(ctx):
     if ctx.attr.archive:
+        # Without this, Bazel could reuse the links while their targets wait to be fetched again.
+        ctx.watch(ctx.attr.archive)
         for entry in ctx.path(ctx.attr.archive).dirname.get_child("host").readdir(watch = "no"):
             ctx.symlink(entry, entry.basename)
     else:

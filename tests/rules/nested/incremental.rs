@@ -206,14 +206,15 @@ fn only_compiles_depend_on_the_front_end() {
 #[test]
 fn names_outside_ascii_come_back_from_a_cache() {
     let workspace = Workspace::shared();
-    workspace.set_package("größen", "shader_binary(name = 'a', srcs = ['a.rs'], deps = STD, multimodule = True)");
+    let attributes = "crate_name = 'a', srcs = ['a.rs'], deps = STD, multimodule = True";
+    workspace.set_package("letters", &format!("shader_binary(name = 'é', {attributes})"));
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as u32;
     let [_, _, cached] = [now, 0, now].map(|value| {
-        workspace.write("größen/a.rs", shader("", &format!("data[0] = {value};")).replace("fn main", "fn größe"));
-        workspace.build(&["//größen:a"])
+        workspace.write("letters/a.rs", shader("", &format!("data[0] = {value};")).replace("fn main", "fn größe"));
+        workspace.build(&["//letters:all"])
     });
     assert!(cached.spawns.len() == 3 && cached.spawns.iter().all(|spawn| spawn["cacheHit"] == true));
-    let manifest = support::read_text(workspace.output("größen/a.json"));
-    support::assert_mentions(&manifest, &["\"größe\"", "a.spvs/gru00f6u00dfe.spv"]);
-    assert_eq!(support::list(workspace.output("größen/a.spvs")), ["gru00f6u00dfe.spv"]);
+    let manifest = support::read_text(workspace.output("letters/é.json"));
+    support::assert_mentions(&manifest, &["\"größe\"", "é.spvs/gru00f6u00dfe.spv"]);
+    assert_eq!(support::list(workspace.output("letters/é.spvs")), ["gru00f6u00dfe.spv"]);
 }
