@@ -59,6 +59,6 @@ def nested_bazel_test(name, data = [], env = {}, tags = [], **kwargs):
         env = env | {"SOURCE_SNAPSHOT": "$(rootpath @source_snapshot//:sources.tar)"},
         env_inherit = ["CARGO_HOME", "HOME", "RULES_RUST_GPU_CACHE", "XDG_CACHE_HOME"],
         size = "enormous",
-        tags = tags + ["cpu:2", "no-remote-exec", "no-sandbox"],
+        tags = tags + ["no-remote-exec", "no-sandbox"],
         **kwargs
     )
