@@ -1,7 +1,5 @@
 //! Follows `docs/tutorial.md`, then tries the editor and the lints on the module that it leaves.
 
-use std::path::PathBuf;
-
 use support::bazel::Workspace;
 use support::{assert_lacks, assert_mentions, path_from_env, read_text, run};
 
@@ -47,9 +45,9 @@ fn follow(workspace: &Workspace, page: &str) -> usize {
 }
 
 fn check_editor(workspace: &Workspace) {
-    let installed = run(workspace.command(workspace.rules.join("toolchain/setup/install")).arg("rust-analyzer"));
+    let installed = workspace.component("rust-analyzer");
     let diagnose = || {
-        let mut analyzer = workspace.command(PathBuf::from(installed.trim()).join("bin/rust-analyzer"));
+        let mut analyzer = workspace.command(installed.join("bin/rust-analyzer"));
         let output = analyzer.args(["diagnostics", "."]).output().unwrap();
         (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
     };
