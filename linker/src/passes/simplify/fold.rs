@@ -1,6 +1,7 @@
 //! One walk of the dominator tree that folds constants, reuses equal values, and decides branches
 //! whose outcome is known. Never looks into a decorated value, so deferred errors survive.
 
+use super::facts::Facts;
 use super::{composites, scalars};
 use crate::ir::{
     BlockId, Builder, Cfg, Decorations, Effect, Function, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header,
@@ -24,9 +25,6 @@ pub struct Folded {
     pub more_to_fold: bool,
 }
 
-/// A condition in one spelling: `a >= b` is `a < b`, negated.
-type Fact = (Op, Operand, Operand);
-
 struct Folder<'a> {
     builder: Builder<'a>,
     cfg: &'a Cfg,
@@ -35,7 +33,7 @@ struct Folder<'a> {
     dead: IndexVec<BlockId, bool>,
     /// By hash. An entry whose block does not dominate the current one will never do so again.
     values: FxHashMap<u64, (InstId, BlockId)>,
-    facts: FxHashMap<Fact, (bool, BlockId)>,
+    facts: Facts<'a>,
     edges_changed: bool,
     freed_pointers: bool,
 }
@@ -47,7 +45,7 @@ pub fn fold(pool: &mut Pool, function: &mut Function) -> Folded {
         homes: function.homes(),
         dead: index_vec![false; function.blocks.len()],
         values: FxHashMap::with_capacity_and_hasher(function.insts.len() / 4, FxBuildHasher),
-        facts: FxHashMap::default(),
+        facts: Facts::new(&cfg),
         edges_changed: false,
         freed_pointers: false,
         builder: Builder::new(pool, function, Function::ENTRY),
@@ -116,12 +114,7 @@ impl Folder<'_> {
             self.dead[block] = true;
             return;
         }
-        if let &[from] = &predecessors[..]
-            && let Inst { op: Op::BranchConditional, args, .. } = self.builder.function.terminator(from)
-        {
-            let (fact, holds) = self.fact(args[0]);
-            self.facts.insert(fact, (holds == (args[1] == block.into()), block));
-        }
+        self.facts.enter(self.builder.pool, self.builder.function, block);
         self.builder.block = block;
         let insts = &mut self.builder.function[block].insts;
         for id in std::mem::replace(insts, Vec::with_capacity(insts.len())) {
@@ -196,25 +189,8 @@ impl Folder<'_> {
         }
     }
 
-    /// The fact that `condition` tests, and whether it is true when the fact holds.
-    fn fact(&self, condition: Operand) -> (Fact, bool) {
-        let inst = condition.local().map(|id| &self.builder.function[id]).filter(|inst| inst.is_plain(inst.op));
-        match inst.map(|inst| (inst.op, &inst.args[..])) {
-            Some((op @ (Op::ULessThan | Op::SLessThan | Op::IEqual), &[a, b])) => ((op, a, b), true),
-            Some((Op::INotEqual, &[a, b])) => ((Op::IEqual, a, b), false),
-            Some((Op::UGreaterThan, &[a, b])) => ((Op::ULessThan, b, a), true),
-            Some((Op::UGreaterThanEqual, &[a, b])) => ((Op::ULessThan, a, b), false),
-            Some((Op::ULessThanEqual, &[a, b])) => ((Op::ULessThan, b, a), false),
-            _ => ((Op::Nop, condition, condition), true),
-        }
-    }
-
     fn known(&self, condition: Operand) -> Option<bool> {
-        Pool::boolean_value(condition).or_else(|| {
-            let (fact, polarity) = self.fact(condition);
-            let &(holds, since) = self.facts.get(&fact)?;
-            self.cfg.dominates(since, self.builder.block).then_some(holds == polarity)
-        })
+        self.facts.decide(self.builder.pool, self.builder.function, condition, self.builder.block)
     }
 
     /// Whether going there is undefined behaviour, so that the edge may be dropped.
@@ -240,7 +216,7 @@ impl Folder<'_> {
     }
 
     fn rewrite_switch(&mut self, id: InstId) -> Option<Rewrite> {
-        let (pool, function) = (&*self.builder.pool, &*self.builder.function);
+        let (pool, function) = (&mut *self.builder.pool, &*self.builder.function);
         let switch = &function[id];
         let (selector, mut default) = (switch.args[0], switch.args[1]);
         if let Some(target) = switch.target_for(pool, selector) {
@@ -252,8 +228,14 @@ impl Folder<'_> {
             return Some(Rewrite::Inst(Op::BranchConditional, operands![select.args[0], then, otherwise]));
         }
 
-        let mut cases: Vec<_> = switch.cases().collect();
-        let count = cases.len();
+        let (mut cases, count) = (Vec::new(), switch.cases().count());
+        for (literals, target) in switch.cases() {
+            match self.facts.decide_case(pool, function, switch, literals, self.builder.block) {
+                Some(true) => return Some(Rewrite::Inst(Op::Branch, operands![target])),
+                Some(false) => {}
+                None => cases.push((literals, target)),
+            }
+        }
         cases.retain(|&(_, target)| !self.is_dead_end(target.into()));
         if let (true, Some(&(_, last))) = (self.is_dead_end(default), cases.last()) {
             default = last.into();

@@ -2,6 +2,7 @@
 //! promoting a variable shows constants, folding them removes edges, and that frees more variables.
 
 mod composites;
+mod facts;
 mod fold;
 mod merge_blocks;
 mod promote;

@@ -173,12 +173,13 @@ fn is_commutative(op: Op) -> bool {
 }
 
 fn negation(inst: &Inst) -> Option<Rewrite> {
-    match (inst.op, Pool::boolean_value(*inst.args.get(1)?)?) {
-        (Op::LogicalEqual, false) | (Op::LogicalNotEqual, true) => {
-            Some(Rewrite::Inst(Op::LogicalNot, operands![inst.args[0]]))
-        }
-        _ => None,
-    }
+    let negating = match inst.op {
+        Op::LogicalEqual => false,
+        Op::LogicalNotEqual => true,
+        _ => return None,
+    };
+    let constant_at = inst.args.iter().position(|&arg| arg == Pool::boolean(negating))?;
+    Some(Rewrite::Inst(Op::LogicalNot, operands![*inst.args.get(1 - constant_at.min(1))?]))
 }
 
 /// `f(c ? a : b)` is `c ? f(a) : f(b)` for constants, which turns a test of an enum's tag back into `c`.
