@@ -15,7 +15,7 @@ mod thread;
 
 pub(super) use fold::remove_trivial_phis;
 pub(super) use merge_blocks::merge_blocks;
-pub(super) use promote::promote;
+pub(super) use promote::{promote, promote_fleeting};
 #[cfg(test)]
 pub(super) use {
     select::convert_to_selects, skip_blocks::skip_empty_blocks, split_phis::split_phis,

@@ -4,8 +4,9 @@
 //! before writing. One walk of the dominator tree then gives each load the latest store. Leaves
 //! copies and dead phis to `sweep`. Keeps the control flow, structured or not, as it is.
 
-use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool};
+use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header};
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 struct Variable {
@@ -20,13 +21,19 @@ struct Variable {
 type Numbers = IndexVec<InstId, Option<u32>>;
 
 pub fn promote(pool: &mut Pool, function: &mut Function) {
+    promote_fleeting(pool, function, &FxHashSet::default());
+}
+
+/// No trip of a loop reads what an earlier one stored in the `fleeting` variables. The control flow may
+/// not show that, and the loop would then carry them around.
+pub fn promote_fleeting(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet<InstId>) {
     let (mut variables, numbers) = find_variables(pool, function);
     if variables.is_empty() {
         return;
     }
     let cfg = Cfg::new(function);
     let phis = place_phis(function, &cfg, &variables);
-    let mut latest = |variable: &mut Variable, block| {
+    let latest = |pool: &mut Pool, variable: &mut Variable, block| {
         while variable.values.last().is_some_and(|&(home, _)| !cfg.dominates(home, block)) {
             variable.values.pop();
         }
@@ -38,12 +45,16 @@ pub fn promote(pool: &mut Pool, function: &mut Function) {
     };
 
     for &block in &cfg.preorder {
-        phis[block].iter().for_each(|&(number, phi)| set(&mut variables[number], block, phi.into()));
+        for &(number, phi) in &phis[block] {
+            let variable = &mut variables[number];
+            let is_stale = is_loop_header(&cfg.predecessors, block) && fleeting.contains(&variable.id);
+            set(variable, block, if is_stale { pool.undefined(variable.ty) } else { phi.into() });
+        }
         for position in 0..function[block].insts.len() {
             let id = function[block].insts[position];
             let Some(number) = accessed(function, &numbers, id) else { continue };
             if function[id].op == Op::Load {
-                let value = latest(&mut variables[number], block);
+                let value = latest(pool, &mut variables[number], block);
                 function.replace(id, value);
             } else {
                 set(&mut variables[number], block, function[id].args[1]);
@@ -53,7 +64,7 @@ pub fn promote(pool: &mut Pool, function: &mut Function) {
         for target in function.terminator(block).targets().collect::<SmallVec<[_; 4]>>() {
             for &(number, phi) in &phis[target] {
                 if function[phi].args.last() != Some(&block.into()) {
-                    function[phi].args.extend([latest(&mut variables[number], block), block.into()]);
+                    function[phi].args.extend([latest(pool, &mut variables[number], block), block.into()]);
                 }
             }
         }

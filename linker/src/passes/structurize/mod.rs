@@ -12,9 +12,10 @@ mod repair;
 mod skeleton;
 
 use super::spill::spill_phi;
-use crate::ir::{BlockId, Cfg, Function, Merge, Op, Pool};
+use crate::ir::{BlockId, Cfg, Function, Merge, Pool, is_loop_header};
 use crate::limits;
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
 /// SPIR-T parses its grammar on first use, which another thread can get out of the way.
 pub fn warm_up() {
@@ -27,12 +28,19 @@ pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Fun
         return Ok(());
     }
     let skeleton = skeleton::Skeleton::new(context, function)?;
-    let phis: Vec<_> = function.body().filter(|&id| function[id].op == Op::Phi).collect();
-    let mut variables: Vec<_> = phis.into_iter().map(|phi| spill_phi(pool, function, phi)).collect();
+    let (mut variables, mut fleeting) = (Vec::new(), FxHashSet::default());
+    let predecessors = function.predecessors();
+    for block in function.blocks.indices() {
+        for phi in function.phis(block).collect::<Vec<_>>() {
+            let variable = spill_phi(pool, function, phi);
+            variables.push(variable);
+            fleeting.extend((!is_loop_header(&predecessors, block)).then_some(variable));
+        }
+    }
     variables.extend(lift::lift(context, pool, function, &skeleton));
     function.declare(variables);
-    repair::restore_dominance(pool, function);
-    repair::tidy(pool, function);
+    fleeting.extend(repair::restore_dominance(pool, function));
+    repair::tidy(pool, function, &fleeting);
     super::check(function);
     if nesting(function) > limits::CONTROL_NESTING {
         return Err(format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING));

@@ -2,14 +2,14 @@
 
 use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite};
 use crate::passes::pointers::rederive;
-use crate::passes::simplify::{merge_blocks, promote, remove_trivial_phis};
+use crate::passes::simplify::{merge_blocks, promote_fleeting, remove_trivial_phis};
 use crate::passes::sweep;
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Flags open paths that never run, so a definition may no longer dominate its uses. Such a value
-/// goes through a variable; a pointer or handle, which cannot, is derived again.
-pub fn restore_dominance(pool: &mut Pool, function: &mut Function) {
+/// goes through a variable; a pointer or handle, which cannot, is derived again. Returns the variables.
+pub fn restore_dominance(pool: &mut Pool, function: &mut Function) -> Vec<InstId> {
     let (cfg, homes) = (Cfg::new(function), function.homes());
     let is_available = |function: &Function, id: InstId, block: BlockId| match function[id].op {
         // The specification wants this one in the very block that uses it.
@@ -46,12 +46,13 @@ pub fn restore_dominance(pool: &mut Pool, function: &mut Function) {
                 builder.statement(Op::Store, operands![variable, id]);
             }
         });
-        function.declare(spilled.into_values());
+        function.declare(spilled.values().copied());
     }
+    spilled.into_values().collect()
 }
 
-pub fn tidy(pool: &mut Pool, function: &mut Function) {
-    promote(pool, function);
+pub fn tidy(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet<InstId>) {
+    promote_fleeting(pool, function, fleeting);
     sweep(pool, function);
     if remove_trivial_phis(pool, function) {
         sweep(pool, function);
