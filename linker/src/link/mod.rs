@@ -70,6 +70,9 @@ impl Link<'_> {
         progress.pass("check pointers", || checks::check_pointers(program))?;
         progress.pass("check stages", || checks::check_stages(program))?;
 
+        if matches!(options.optimize(), Optimize::Performance | Optimize::Stock) {
+            progress.pass("rotate loops", || program.edit_live(passes::rotate_loops));
+        }
         progress.pass("widen integers", || widen_integers(program, &allowed))?;
         if !options.no_infer_storage_classes {
             progress.pass("infer storage classes", || passes::infer_storage_classes(program));

@@ -37,6 +37,7 @@ fn run(pass: &str, program: &mut Program) {
         "inline_single_calls" => super::inline_single_calls(program, false),
         "remove_unused_parameters" => super::remove_unused_parameters(program),
         "propagate_arguments" => super::propagate_arguments(program),
+        "rotate" => program.edit_live(super::rotate_loops),
         "specialize" => super::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => super::infer_storage_classes(program),
         "erase_layouts" => super::erase_layouts(program, true),

@@ -4,11 +4,8 @@
 //! The block's phis no longer dominate their uses, so they become variables for `promote`.
 
 use super::scalars::evaluate;
-use crate::ir::{
-    Block, BlockId, Function, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header, operands, rewrite,
-};
-use crate::passes::spill::spill_phi;
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::ir::{Block, BlockId, Function, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header, operands};
+use crate::passes::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
 
 /// Instructions between the phis and the branch, such as a conversion and a comparison.
 const MAX_STEPS: usize = 3;
@@ -43,7 +40,7 @@ pub fn thread_jumps(pool: &mut Pool, function: &mut Function) -> bool {
     }
     let phis: Vec<_> = plans.iter().flat_map(|&(block, _)| function.phis(block)).collect();
     let variables: Vec<_> = phis.iter().map(|&phi| spill_phi(pool, function, phi)).collect();
-    reload_at_uses(pool, function, &phis.into_iter().collect());
+    reload_at_uses(pool, function, &phis.into_iter().zip(variables.iter().copied()).collect());
     function.declare(variables);
     function.order_blocks();
     true
@@ -73,35 +70,4 @@ fn outcomes(pool: &mut Pool, function: &Function, block: BlockId) -> Option<Vec<
         Some((from, branch.target_for(pool, look_up(&known, branch.args[0]))?))
     };
     Some(function[tested].incoming().filter_map(outcome).collect::<Vec<_>>()).filter(|outcomes| !outcomes.is_empty())
-}
-
-fn values_used_elsewhere(function: &Function) -> FxHashSet<InstId> {
-    let homes = function.homes();
-    let uses =
-        function.body().flat_map(|user| function[user].args.iter().filter_map(move |arg| Some((user, arg.local()?))));
-    uses.filter(|&(user, used)| homes[user] != homes[used]).map(|(_, used)| used).collect()
-}
-
-/// Gives each use of these loads a load of its own.
-fn reload_at_uses(pool: &mut Pool, function: &mut Function, loads: &FxHashSet<InstId>) {
-    let mut at_ends = FxHashMap::<BlockId, Vec<InstId>>::default();
-    rewrite(pool, function, |builder, id| {
-        for position in 0..builder.function[id].args.len() {
-            let Some(load) = builder.function[id].args[position].local().filter(|load| loads.contains(load)) else {
-                continue;
-            };
-            let again = builder.function.insts.push(builder.function[load].clone());
-            let user = &mut builder.function[id];
-            user.args[position] = again.into();
-            match user.args.get(position + 1) {
-                Some(&Operand::Block(from)) if user.op == Op::Phi => at_ends.entry(from).or_default().push(again),
-                _ => builder.place(again),
-            }
-        }
-        builder.place(id);
-    });
-    for (block, loads) in at_ends {
-        let insts = &mut function[block].insts;
-        insts.splice(insts.len() - 1..insts.len() - 1, loads);
-    }
 }
