@@ -61,6 +61,15 @@ impl Body<'_> {
         }
     }
 
+    /// Of `x` and `y`, or of one of them and the number after it.
+    pub fn comparison(&mut self, x: &str, y: &str) -> String {
+        let cast = self.random.pick(&["u32", "i32"]);
+        let [x, y] = [x, y].map(|name| format!("({name} as {cast})"));
+        let next = format!("{x}.wrapping_add(1)");
+        let [left, right] = self.random.pick(&[[&x, &y], [&x, &y], [&y, &x], [&x, &next], [&next, &x]]);
+        format!("({left} {} {right})", self.random.pick(&["<", "<=", ">", ">=", "=="]))
+    }
+
     /// Now and then, one that can be out of range.
     pub fn index(&mut self, value: &str, length: usize) -> String {
         format!("({value} % {})", if self.random.one_in(8) { length + 1 + length / 2 } else { length })

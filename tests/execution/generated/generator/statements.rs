@@ -98,9 +98,22 @@ impl<'a> Body<'a> {
     fn repetition(&mut self) {
         let (name, counter) = (format!("'l{}", self.statements), format!("i{}", self.statements));
         let limit = format!("{} % 4", self.value(1));
-        let (head, tail) = match self.random.below(3) {
+        let (head, tail) = match self.random.below(5) {
             0 => (format!("{name}: for {counter} in 0..{limit} {{"), "}".to_owned()),
-            1 => (
+            1 => {
+                let range = match self.random.below(4) {
+                    0 => format!("1..={limit}"),
+                    1 => format!("(0..{limit}).rev()"),
+                    _ => format!("(1..{limit} + 3).step_by(2)"),
+                };
+                (format!("{name}: for {counter} in {range} {{"), "}".to_owned())
+            }
+            2 => {
+                let start = self.random.pick(&["-2", "(i32::MAX - 3)"]);
+                let range = format!("{start}..{start} + ({limit}) as i32");
+                (format!("{name}: for {counter} in {range} {{ let {counter} = {counter} as u32;"), "}".to_owned())
+            }
+            3 => (
                 format!("let mut {counter} = 0u32; {name}: while {counter} < {limit} {{ {counter} += 1;"),
                 "}".to_owned(),
             ),
@@ -115,7 +128,7 @@ impl<'a> Body<'a> {
     fn choice(&mut self) {
         let name = format!("m{}", self.statements);
         let (condition, value) = (self.condition(2), self.value(1));
-        match self.random.below(6) {
+        match self.random.below(7) {
             0 => self.block(&format!("if {condition} {{"), None, None, "}"),
             1 => {
                 self.block(&format!("if {condition} {{"), None, None, "}");
@@ -130,10 +143,42 @@ impl<'a> Body<'a> {
                 self.block(&format!("match {value} % 7 {{ 0 | 4 => {{"), None, None, "}");
                 self.block(&format!("2 => {{}} {name} => {{"), Some(&name), None, "} }");
             }
+            5 => self.related_tests(&name),
             // A plain `break` cannot leave a labelled block, and only the ends of loops have one.
             _ => {
                 self.block(&format!("'{name}: {{"), None, Some(Label { name: format!("'{name}"), is_loop: false }), "}")
             }
+        }
+    }
+
+    /// Tests of the same two values, one within the other, so that the outer may decide the inner.
+    fn related_tests(&mut self, name: &str) {
+        let edge: u32 = self.random.pick(&[0, 0x7fff_fffe, 0xffff_fffe]);
+        let [x, y] = ["x", "y"].map(|letter| format!("{name}{letter}"));
+        for value in [&x, &y] {
+            let leaf = self.leaf();
+            self.line(&format!("let {value} = ({leaf} % 3).wrapping_add({edge});"));
+        }
+        let [outer, inner] = [(); 2].map(|()| self.comparison(&x, &y));
+        let [taken, other] = [(); 2].map(|()| self.random.below(3));
+        let note = |mark| format!("trace.note({mark}, {x})");
+        let tests = format!(
+            "if {inner} {{ {}; }} match {x} {{ {edge} => {}, {} => {}, _ => {{}} }}",
+            note(taken),
+            note(other),
+            edge + 1,
+            note(taken)
+        );
+        if self.random.one_in(3) {
+            let skipped = edge.wrapping_add(self.random.pick(&[1, 2]));
+            self.block(
+                &format!("match {x} {{ {edge} => {{ {tests} }} {skipped} => {{}} _ => {{ {tests}"),
+                None,
+                None,
+                "} }",
+            );
+        } else {
+            self.block(&format!("if {outer} {{ {tests} }} else {{ {tests}"), None, None, "}");
         }
     }
 
