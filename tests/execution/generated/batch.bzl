@@ -8,7 +8,9 @@ load("//tests/execution:defs.bzl", "execution_test")
 visibility("private")
 
 def program_batch(name, seeds, modes, tags = []):
-    """A suite of tests, one for each mode. The sources are `NAME_callees.rs` and `NAME_programs.rs`.
+    """A suite of tests, one for each mode, and again as WGSL.
+
+    The sources are `NAME_callees.rs` and `NAME_programs.rs`.
 
     Args:
         name: The suite's name.
@@ -30,13 +32,16 @@ def program_batch(name, seeds, modes, tags = []):
     )
     host_binary(name = name + "_on_cpu", srcs = ["on_cpu.rs"], opt_level = 0, shader_deps = [name + "_programs.crate", ":support"], tags = manual)
     run_tool(name = name + "_results", tool = name + "_on_cpu", outs = [first, second, out], tags = manual)
-    execution_test(
-        name = name,
+    case = dict(
         size = "medium",
-        shader = name + "_programs",
-        modes = modes,
         entry_points = ["program_%d" % seed for seed in seeds],
         input_files = {"first": first, "second": second},
         expected_files = {"out": out},
         tags = tags,
     )
+    execution_test(name = name + "_spirv", shader = name + "_programs", modes = modes, **case)
+
+    # wgpu reads even SPIR-V through naga, which rebuilds the control flow from its shape.
+    shader_binary(name = name + "_translated", deps = [name + "_programs.crate"], multimodule = True, wgsl = True, tags = manual)
+    execution_test(name = name + "_wgsl", shader = name + "_translated", modes = [mode for mode in modes if mode != "dbg"], wgsl = True, **case)
+    native.test_suite(name = name, tests = [name + "_spirv", name + "_wgsl"], tags = tags)

@@ -7,14 +7,15 @@
 //!
 //! Needs legal pointers. Nothing that changes edges may run afterwards.
 
+mod constructs;
 mod lift;
 mod repair;
 mod skeleton;
 
 use super::spill::spill_phi;
-use crate::ir::{BlockId, Cfg, Function, Merge, Pool, is_loop_header};
+use crate::ir::{Cfg, Function, Pool, is_loop_header};
 use crate::limits;
-use index_vec::{IndexVec, index_vec};
+use constructs::Constructs;
 use rustc_hash::FxHashSet;
 
 /// SPIR-T parses its grammar on first use, which another thread can get out of the way.
@@ -42,24 +43,8 @@ pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Fun
     fleeting.extend(repair::restore_dominance(pool, function));
     repair::tidy(pool, function, &fleeting);
     super::check(function);
-    if nesting(function) > limits::CONTROL_NESTING {
+    if Constructs::new(function, &Cfg::new(function)).greatest_depth() > limits::CONTROL_NESTING {
         return Err(format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING));
     }
     Ok(())
-}
-
-/// A block lies within the constructs of its dominator, and within the dominator's own unless it ends that.
-fn nesting(function: &Function) -> u32 {
-    let dominator = Cfg::new(function).dominator;
-    let mut depths: IndexVec<BlockId, Option<u32>> = index_vec![None; dominator.len()];
-    for block in function.blocks.indices() {
-        let above = dominator[block];
-        let inside = u32::from(block != above && function[above].merge.is_some());
-        let depth = depths[block].unwrap_or(depths[above].unwrap_or(0) + inside);
-        depths[block] = Some(depth);
-        if let Some(Merge::Selection(Some(merge)) | Merge::Loop { merge: Some(merge), .. }) = function[block].merge {
-            depths[merge] = Some(depth);
-        }
-    }
-    depths.into_iter().flatten().max().unwrap_or(0)
 }

@@ -1,5 +1,6 @@
 //! Brings a freshly structured function back into SSA form, and drops the blocks that only served that.
 
+use super::constructs::Constructs;
 use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite};
 use crate::passes::pointers::rederive;
 use crate::passes::simplify::{merge_blocks, promote_fleeting, remove_trivial_phis};
@@ -11,14 +12,17 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 /// goes through a variable; a pointer or handle, which cannot, is derived again. Returns the variables.
 pub fn restore_dominance(pool: &mut Pool, function: &mut Function) -> Vec<InstId> {
     let (cfg, homes) = (Cfg::new(function), function.homes());
-    let is_available = |function: &Function, id: InstId, block: BlockId| match function[id].op {
+    let constructs = Constructs::new(function, &cfg);
+    let is_available = |&Builder { ref pool, ref function, block, .. }: &Builder, id: InstId| match function[id].op {
         // The specification wants this one in the very block that uses it.
         Op::SampledImage => homes[id] == block,
+        // naga, and so wgpu, would keep a pointer that outlives its loop or arm in a variable, which it then refuses.
+        _ if function[id].is_derivation(pool) && !constructs.is_in_scope_of(homes[id], block) => false,
         _ => cfg.dominates(homes[id], block),
     };
     let mut spilled = IndexMap::<InstId, InstId, FxBuildHasher>::default();
     let mut fetch = |builder: &mut Builder, value: Operand| {
-        let Some(id) = value.local().filter(|&id| !is_available(builder.function, id, builder.block)) else {
+        let Some(id) = value.local().filter(|&id| !is_available(builder, id)) else {
             return Some(value);
         };
         (!builder.function[id].is_derivation(builder.pool)).then(|| {
