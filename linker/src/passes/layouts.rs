@@ -1,7 +1,8 @@
 //! Removes offsets and strides from memory that Vulkan forbids them in.
 //!
-//! The front end gives every struct and array its Rust layout, but only buffers may have one. Values
-//! keep their types; memory of other kinds gets twins without layout, and whole aggregates are
+//! The front end gives every struct and array its Rust layout, but only buffers may have one. A type
+//! that no buffer holds loses it everywhere: naga checks it even in a value, by the rules for buffers.
+//! For the other types, memory of other kinds gets twins without layout, and whole aggregates are
 //! converted as they are loaded and stored. Needs storage classes.
 
 use crate::ir::{
@@ -10,14 +11,21 @@ use crate::ir::{
 use rspirv::spirv::StorageClass;
 use rustc_hash::FxHashMap;
 
+/// For types, constants and variables, their forms without layout.
+#[derive(Default)]
+struct Twins(FxHashMap<GlobalId, GlobalId>);
+
 struct Eraser {
-    twins: FxHashMap<GlobalId, GlobalId>,
+    twins: Twins,
     /// From SPIR-V 1.4 on. Before it, local and private variables may keep their layout.
     has_logical_copy: bool,
 }
 
 pub fn erase_layouts(program: &mut Program, has_logical_copy: bool) {
-    let mut eraser = Eraser { twins: FxHashMap::default(), has_logical_copy };
+    let mut outside_buffers = Twins::sparing_buffers(&program.pool);
+    program.replace_globals(|pool, id| outside_buffers.of(pool, id));
+
+    let mut eraser = Eraser { twins: Twins::default(), has_logical_copy };
     for id in program.live_functions() {
         program.edit(id, |pool, function, _| {
             if function.body().any(|id| eraser.converted_type(pool, function, id).is_some()) {
@@ -26,47 +34,60 @@ pub fn erase_layouts(program: &mut Program, has_logical_copy: bool) {
             }
         });
     }
-    program.replace_globals(|pool, id| if eraser.is_affected(pool, id) { eraser.twin(pool, id) } else { id });
+    program.replace_globals(|pool, id| if eraser.is_affected(pool, id) { eraser.twins.of(pool, id) } else { id });
 }
 
-impl Eraser {
-    /// Whether it is a pointer type or variable whose memory has a layout that it must not have.
-    fn is_affected(&self, pool: &Pool, id: GlobalId) -> bool {
-        use StorageClass::{
-            Function, PhysicalStorageBuffer, Private, PushConstant, ShaderRecordBufferKHR, StorageBuffer, Uniform,
-        };
-        pool.has(id, Traits::LAYOUT)
-            && match pool.storage_class(id) {
-                None | Some(StorageBuffer | Uniform | PushConstant | PhysicalStorageBuffer | ShaderRecordBufferKHR) => {
-                    false
-                }
-                Some(Function | Private) => self.has_logical_copy,
-                Some(_) => true,
+fn needs_layout(class: StorageClass) -> bool {
+    use StorageClass::{PhysicalStorageBuffer, PushConstant, ShaderRecordBufferKHR, StorageBuffer, Uniform};
+    matches!(class, StorageBuffer | Uniform | PushConstant | PhysicalStorageBuffer | ShaderRecordBufferKHR)
+}
+
+impl Twins {
+    /// Whatever a buffer holds is its own twin.
+    fn sparing_buffers(pool: &Pool) -> Self {
+        let mut spared = FxHashMap::default();
+        // A global follows its parts, so one pass backwards finds them all.
+        for id in (0..pool.count()).rev().map(GlobalId::new) {
+            if spared.contains_key(&id) || pool.storage_class(id).is_some_and(needs_layout) {
+                spared.extend(pool[id].dependencies().chain([id]).map(|part| (part, part)));
             }
+        }
+        Self(spared)
     }
 
-    /// Of a type, a constant or a variable.
-    fn twin(&mut self, pool: &mut Pool, id: GlobalId) -> GlobalId {
+    fn of(&mut self, pool: &mut Pool, id: GlobalId) -> GlobalId {
         if !pool.has(id, Traits::LAYOUT) {
             return id;
         }
-        if let Some(&twin) = self.twins.get(&id) {
+        if let Some(&twin) = self.0.get(&id) {
             return twin;
         }
         let original = pool[id].clone();
         let twin = Global {
-            ty: self.twin(pool, original.ty),
+            ty: self.of(pool, original.ty),
             args: original
                 .args
                 .iter()
-                .map(|&arg| arg.global().map_or(arg, |part| self.twin(pool, part).into()))
+                .map(|&arg| arg.global().map_or(arg, |part| self.of(pool, part).into()))
                 .collect(),
             decorations: pool.without(original.decorations, Decoration::is_layout),
             ..original
         };
         let twin = pool.derive(id, twin);
-        self.twins.insert(id, twin);
+        self.0.insert(id, twin);
         twin
+    }
+}
+
+impl Eraser {
+    /// Whether it is a pointer type or variable whose memory has a layout that it must not have.
+    fn is_affected(&self, pool: &Pool, id: GlobalId) -> bool {
+        pool.has(id, Traits::LAYOUT)
+            && match pool.storage_class(id) {
+                None => false,
+                Some(StorageClass::Function | StorageClass::Private) => self.has_logical_copy,
+                Some(class) => !needs_layout(class),
+            }
     }
 
     /// The type of the value, if this is a load or store that needs a conversion.
@@ -78,14 +99,14 @@ impl Eraser {
 
     fn convert_access(&mut self, builder: &mut Builder, id: InstId) {
         if let Some(ty) = self.converted_type(builder.pool, builder.function, id) {
-            let (inst, twin) = (builder.function[id].clone(), self.twin(builder.pool, ty));
+            let (inst, twin) = (builder.function[id].clone(), self.twins.of(builder.pool, ty));
             if inst.op == Op::Load {
                 let loaded = builder.push(Inst { ty: twin, ..inst });
                 let value = self.convert(builder, loaded.into(), ty);
                 builder.function[id] = Inst::new(Op::CopyObject, ty, operands![value], builder.loc);
             } else {
                 builder.function[id].args[1] = match inst.args[1] {
-                    Operand::Global(constant) => self.twin(builder.pool, constant).into(),
+                    Operand::Global(constant) => self.twins.of(builder.pool, constant).into(),
                     value => self.convert(builder, value, twin),
                 };
             }

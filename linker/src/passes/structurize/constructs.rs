@@ -22,7 +22,8 @@ impl Constructs {
                 None if block != above && function[above].merge.is_some() => (Some(above), depths[above] + 1),
                 None => (around[above], depths[above]),
             };
-            if let Some(Merge::Selection(Some(merge)) | Merge::Loop { merge: Some(merge), .. }) = function[block].merge {
+            if let Some(Merge::Selection(Some(merge)) | Merge::Loop { merge: Some(merge), .. }) = function[block].merge
+            {
                 ended_by[merge] = Some(block);
             }
         }
