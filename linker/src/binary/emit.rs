@@ -304,9 +304,16 @@ impl<'a> Emitter<'a> {
                 self.write_inst(&mut words, id, inst, &ids);
             }
         }
+        // naga takes an `OpUnreachable` to fall through, into the next case or off the function's end.
         for label in unreached_merges {
             push(&mut words, Op::Label, &[label]);
-            push(&mut words, Op::Unreachable, &[]);
+            if function.result == Pool::VOID {
+                push(&mut words, Op::Return, &[]);
+            } else {
+                let value = self.new_id();
+                push(&mut self.sections.globals, Op::Undef, &[result, value]);
+                push(&mut words, Op::ReturnValue, &[value]);
+            }
         }
         push(&mut words, Op::FunctionEnd, &[]);
         self.sections.functions = words;

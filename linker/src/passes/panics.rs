@@ -95,11 +95,16 @@ pub fn return_from_panics(program: &mut Program) {
     for id in program.live_functions() {
         let function = &mut program.functions[id];
         for panic in function.insts.iter_mut().filter(|inst| inst.is_panic()) {
-            match function.result {
-                Pool::VOID => panic.change(Op::Return, operands![]),
-                ty => panic.change(Op::ReturnValue, operands![program.pool.undefined(ty)]),
-            }
+            (panic.op, panic.args) = return_of_nothing(&mut program.pool, function.result);
         }
+    }
+}
+
+/// Leaves a function whose `result` nobody will read.
+pub(super) fn return_of_nothing(pool: &mut Pool, result: GlobalId) -> (Op, Operands) {
+    match result {
+        Pool::VOID => (Op::Return, operands![]),
+        _ => (Op::ReturnValue, operands![pool.undefined(result)]),
     }
 }
 

@@ -7,6 +7,7 @@
 
 use super::skeleton::{Skeleton, distinct_targets};
 use crate::ir::{BlockId, Builder, Function, InstId, Merge, Op, Operand, Pool, operands};
+use crate::passes::panics::return_of_nothing;
 use rustc_hash::FxHashMap;
 use spirt::{ConstKind, Context, ControlNode, ControlNodeKind, ControlRegion, DataInst, SelectionKind, Value};
 
@@ -38,8 +39,11 @@ pub fn lift(context: &Context, pool: &mut Pool, function: &mut Function, skeleto
     let entry = lifter.builder.new_block();
     lifter.start(entry);
     lifter.region(skeleton.body.body, None);
+    // No invocation gets here, but naga wants every path to return.
     if lifter.open {
-        lifter.builder.statement(Op::Unreachable, operands![]);
+        let Builder { pool, function, .. } = &mut lifter.builder;
+        let (op, args) = return_of_nothing(pool, function.result);
+        lifter.builder.statement(op, args);
     }
     let Lifter { order, variables, .. } = lifter;
     function.keep_blocks(&order);
