@@ -32,9 +32,10 @@ pub fn validate(words: &[u32], options: &LinkOptions) -> Result<(), Complaint> {
 }
 
 /// What still shrinks a module after our own passes. It gains so little for its time that
-/// `performance` goes without: `docs/linker.md` has the measurement.
+/// `performance` goes without: `docs/linker.md` has the measurement. Redundancy elimination across
+/// blocks would join the pointers that were derived again for naga.
 const SIZE_RECIPE: [Passes; 4] =
-    [Passes::IfConversion, Passes::RedundancyElimination, Passes::AggressiveDCE, Passes::BlockMerge];
+    [Passes::IfConversion, Passes::LocalRedundancyElimination, Passes::AggressiveDCE, Passes::BlockMerge];
 
 /// Validates first, since the optimiser may crash on an invalid module.
 pub fn optimize(words: &[u32], options: &LinkOptions) -> Result<Vec<u32>, Complaint> {
