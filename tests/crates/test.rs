@@ -16,7 +16,9 @@ fn check(stem: &str) -> Vec<String> {
 
 fn check_every_mode(binary: &str, count: usize) {
     for mode in ["fastbuild", "opt", "dbg"] {
-        assert_eq!(check(&format!("tests/crates/modes/{mode}/{binary}")).len(), count, "{mode}");
+        let stem = format!("tests/crates/modes/{mode}/{binary}");
+        assert_eq!(check(&stem).len(), count, "{mode}");
+        assert_eq!(list(format!("{stem}_translated.wgsls")).len(), count, "{mode}");
     }
 }
 
