@@ -36,7 +36,7 @@ LINK_OPTIONS = {
     "extensions": _each("--extension", None),
     "infer_storage_classes": _switch("--no-infer-storage-classes", "Infer pointers' storage classes.", default = True),
     "multimodule": _each("--module-output", attr.bool(doc = "Write one module per entry point."), lambda value: ["multiple"] if value else []),
-    "optimize": _choice("--optimize", "The recipe for spirv-opt. The default follows `-c`.", ["none", "performance", "size", "stock"]),
+    "optimize": _choice("--optimize", "What to optimise for. The default follows `-c`.", ["none", "performance", "size", "stock"]),
     "preserve_bindings": _switch("--preserve-bindings", "Keep unused descriptors and push constants."),
     "relax_block_layout": _switch("--relax-block-layout", "Validate as with VK_KHR_relaxed_block_layout."),
     "relax_logical_pointer": _switch("--relax-logical-pointer", "Accept variables and results that hold pointers."),

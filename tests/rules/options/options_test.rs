@@ -88,8 +88,13 @@ fn optimize() {
     for recipe in ["performance", "size", "stock"] {
         check(recipe).unwrap();
     }
-    assert!(bytes("performance").len() < bytes("plain").len());
-    assert!(bytes("size").len() < bytes("performance").len());
+    let count = |recipe, op| text(recipe).matches(op).count();
+    assert!(
+        count("performance", "OpFunctionParameter") < count("plain", "OpFunctionParameter"),
+        "`factor` is constant"
+    );
+    assert_eq!(count("performance", "OpIEqual"), count("plain", "OpIEqual") + 1, "`n != 1` is copied");
+    assert!(bytes("size").len() < bytes("plain").len().min(bytes("performance").len()));
     assert!(bytes("stock") != bytes("performance") && bytes("stock") != bytes("size"));
 }
 
