@@ -43,6 +43,7 @@ def _components_impl(ctx):
     _linker(name = "rust_gpu_linker", actual = "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")))
     host_repository(name = "rust_gpu_host", archive = "@rust_gpu_front_end//:VERSIONS" if archives else None, sysroot = sysroots[0].path if sysroots else "")
     _installed("buildbox", ["bin", "glibc"])
+    _installed("mimalloc", ["link"])
     _installed("spirv-tools", ["bin", "link"])
     _installed("vulkan", ["run"])
     return ctx.extension_metadata(reproducible = True)

@@ -41,7 +41,7 @@ def compile_host_program(ctx, crate, crate_type, opt_level):
     flags.add_all(["-Clink-arg=-l:" + library.basename for library in native_libraries])
 
     shared_libraries = []
-    for library in [library for library in native_libraries if library.extension != "a"]:
+    for library in [library for library in native_libraries if library.extension not in ["a", "o"]]:
         shared_libraries.append(ctx.actions.declare_file("%s.libs/%s" % (ctx.label.name, library.basename)))
         ctx.actions.symlink(output = shared_libraries[-1], target_file = library)
     if shared_libraries:
