@@ -56,7 +56,10 @@ impl Project {
         let lock = File::create(directory.with_extension("lock")).unwrap();
         lock.try_lock().expect("another run of the benchmark is under way");
         fs::remove_dir_all(directory.join("rules_rust_gpu")).ok();
-        let project = Self { workspace: Workspace::create(&directory, "workspace"), _lock: lock };
+        let mut workspace = Workspace::create(&directory, "workspace");
+        // With Bazel's default JIT, and for long enough to outlast the reference's turn.
+        workspace.server_options = &["--max_idle_secs=1800"];
+        let project = Self { workspace, _lock: lock };
         project.add_own_shaders();
         let sets = [INFERI, NEXUS].map(|shaders| project.add_published(shaders));
         project.workspace.set_module(&sets.concat());
@@ -64,15 +67,10 @@ impl Project {
         project
     }
 
-    /// A Bazel command under `-c opt`. The server has Bazel's default JIT, and outlasts the reference's turn.
+    /// A Bazel command under `-c opt`.
     pub fn bazel(&self, command: &str) -> Command {
         let mut bazel = self.workspace.bazelw();
-        bazel.args([
-            "--host_jvm_args=-XX:TieredStopAtLevel=4",
-            "--max_idle_secs=1800",
-            command,
-            "--compilation_mode=opt",
-        ]);
+        bazel.args([command, "--compilation_mode=opt"]);
         bazel
     }
 

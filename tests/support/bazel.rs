@@ -39,7 +39,12 @@ pub struct Workspace {
     pub env: Vec<(&'static str, OsString)>,
     /// A command that `bazelw` runs under.
     pub launcher: Vec<OsString>,
+    /// Bazel's start-up options.
+    pub server_options: &'static [&'static str],
 }
+
+/// A server this short-lived would spend most of its CPU on the optimising JIT compiler.
+const SHORT_LIVED: &[&str] = &["--host_jvm_args=-XX:TieredStopAtLevel=1", "--max_idle_secs=120"];
 
 impl Drop for Workspace {
     fn drop(&mut self) {
@@ -100,7 +105,14 @@ impl Workspace {
         let (root, rules) = (directory.join(root), directory.join(rules));
         fs::create_dir_all(&rules).unwrap();
         run(Command::new("tar").arg("-xf").arg(path_from_env("SOURCE_SNAPSHOT")).arg("-C").arg(&rules));
-        Self { directory: directory.to_owned(), root, rules, env: Vec::new(), launcher: Vec::new() }
+        Self {
+            directory: directory.to_owned(),
+            root,
+            rules,
+            env: Vec::new(),
+            launcher: Vec::new(),
+            server_options: SHORT_LIVED,
+        }
     }
 
     pub fn create(directory: &Path, name: &str) -> Self {
@@ -173,9 +185,7 @@ impl Workspace {
         let words = [&self.launcher[..], &[self.rules.join("bazelw").into()]].concat();
         let mut command = self.command(&words[0]);
         command.args(&words[1..]);
-        // A server this short-lived spends most of its CPU on the optimising JIT compiler.
-        command.arg("--host_jvm_args=-XX:TieredStopAtLevel=1");
-        command.args(["--nohome_rc", "--max_idle_secs=120", "--output_base"]).arg(self.output_base());
+        command.args(self.server_options).args(["--nohome_rc", "--output_base"]).arg(self.output_base());
         command
     }
 
