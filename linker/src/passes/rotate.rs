@@ -2,6 +2,8 @@
 //!
 //! Invocations run in lockstep, and a driver may finish a trip that all of them have left. With the
 //! test at the top that is a whole extra trip, which doubles a loop that runs once.
+//!
+//! A loop that counts between constants stays as it is: drivers know that shape, and do better with it.
 
 use super::simplify;
 use super::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
@@ -65,8 +67,18 @@ fn top_tested(pool: &Pool, function: &Function, cfg: &Cfg, header: BlockId) -> O
     // Neighbouring invocations must meet at one instruction, not at two copies of it.
     let is_private = |inst: &Inst| inst.effect(pool) == Effect::None || inst.op == Op::Load && inst.is_simple_access();
     let can_copy = copied.len() <= MAX_COPIED && copied.iter().all(|&id| is_private(&function[id]));
-    (can_copy && !tests_last && body != exit && !function.terminator(exit).is_panic())
-        .then_some(TopTested { header, body_at })
+    let pays = !tests_last && !has_constant_bounds(pool, function, header);
+    (can_copy && pays && body != exit && !function.terminator(exit).is_panic()).then_some(TopTested { header, body_at })
+}
+
+/// Whether the header's first test compares only constants.
+fn has_constant_bounds(pool: &Pool, function: &Function, header: BlockId) -> bool {
+    let starts_constant = |&value: &Operand| match function.phis(header).find(|&phi| value == phi.into()) {
+        Some(phi) => function[phi].incoming().all(|(first, from)| from >= header || pool.is_constant(first)),
+        None => pool.is_constant(value),
+    };
+    let test = function.terminator(header).args[0].local().map(|id| &function[id]);
+    test.is_some_and(|test| test.args.iter().all(starts_constant))
 }
 
 /// Passes through variables all that goes into the headers by phis, and all that comes out of them.
