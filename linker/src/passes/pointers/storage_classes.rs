@@ -31,7 +31,13 @@ fn is_read_only_buffer(pool: &Pool, variable: GlobalId) -> bool {
 /// end's blocks have one member, and code only ever indexes into them, so nothing else names the type.
 fn own_block_type(pool: &mut Pool, ty: GlobalId) -> GlobalId {
     if pool.is_block(ty) && pool.member_count(ty) == Some(1) {
-        pool.derive(ty, Global { identity: 1, ..pool[ty].clone() })
+        let own = pool.derive(ty, Global { identity: 1, ..pool[ty].clone() });
+        // naga would join the two again, unless their names differ.
+        if pool.name(own).is_none() {
+            let name = pool.text("ReadOnly");
+            pool.suggest_name(own, name);
+        }
+        own
     } else {
         ty
     }
