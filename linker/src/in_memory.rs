@@ -1,7 +1,7 @@
 //! Making objects and linking them without files, for tests and the fuzzers.
 
-use crate::command::Command;
-use crate::diagnostic::{Errors, render};
+use crate::command::{Command, render};
+use crate::diagnostic::Errors;
 use crate::dump::Dumps;
 use crate::ir::Program;
 use crate::link::{Inputs, Link};

@@ -10,6 +10,7 @@ mod checks;
 mod command;
 mod diagnostic;
 mod dump;
+mod emit;
 mod files;
 #[cfg(any(test, fuzzing))]
 pub mod in_memory;

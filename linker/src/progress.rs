@@ -1,7 +1,7 @@
 //! Where the linker is: for the timings, and for the report of a panic.
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Pool, Text};
+use crate::ir::{Pool, Text, current_function, enter_function};
 use std::cell::Cell;
 use std::panic::AssertUnwindSafe;
 use std::sync::Mutex;
@@ -10,11 +10,6 @@ use std::time::{Duration, Instant};
 
 thread_local! {
     static PASS: Cell<&'static str> = const { Cell::new("start") };
-    static FUNCTION: Cell<Option<Text>> = const { Cell::new(None) };
-}
-
-pub fn enter_function(name: Option<Text>) {
-    FUNCTION.set(name);
 }
 
 pub struct Event {
@@ -39,7 +34,7 @@ impl Progress {
         let (outer, start) = (PASS.replace(pass), self.start.elapsed());
         let result = work();
         PASS.set(outer);
-        FUNCTION.set(None);
+        enter_function(None);
         if let Some(Ok(mut events)) = self.events.as_ref().map(Mutex::lock) {
             let (thread, duration) = (std::thread::current().id(), self.start.elapsed() - start);
             events.push(Event { pass, thread, start, duration, peak_memory_kib: peak_memory_kib() });
@@ -75,7 +70,7 @@ pub struct Panic {
 pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     std::panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Panic { message: message.unwrap_or("no message").into(), pass: PASS.get(), function: FUNCTION.get() }
+        Panic { message: message.unwrap_or("no message").into(), pass: PASS.get(), function: current_function() }
     })
 }
 

@@ -1,9 +1,9 @@
 //! Which words of an instruction are ids, from `rspirv`'s grammar tables.
 
 use super::Malformed;
-use crate::ir::Op;
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, LogicalOperand, OperandKind as Kind, OperandQuantifier};
 use rspirv::spirv::MemoryAccess;
+use rspirv::spirv::Op;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy)]

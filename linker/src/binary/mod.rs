@@ -1,13 +1,8 @@
-//! SPIR-V as words: instructions, strings, the grammar, and writing a program out.
+//! SPIR-V as words: instructions, strings and the grammar.
 
-mod emit;
 pub mod grammar;
-mod reach;
 
-pub use emit::{Detail, Emitter, Header, Origin, Sections};
-pub use reach::Reach;
-
-use crate::ir::Op;
+use rspirv::spirv::Op;
 
 pub const MAGIC: u32 = rspirv::spirv::MAGIC_NUMBER;
 pub const HEADER_WORDS: usize = 5;

@@ -1,7 +1,7 @@
 //! `spirv-ld link`.
 
-use super::Outcome;
-use crate::diagnostic::{Diagnostic, Result, render};
+use super::{Outcome, render};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::dump::Dumps;
 use crate::files::{self, Staging};
 use crate::ir::Program;

@@ -2,8 +2,11 @@
 
 mod link;
 mod object;
+mod render;
 
-use crate::diagnostic::{Diagnostic, Errors, Result, render};
+pub(crate) use render::render;
+
+use crate::diagnostic::{Diagnostic, Errors, Result};
 use crate::object::sources::Sources;
 use crate::options::{ErrorFormat, LinkOptions};
 use crate::{dump, report, workers};

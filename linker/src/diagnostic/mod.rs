@@ -1,9 +1,5 @@
 //! Errors, as data: a message, the Rust line, and the calls that lead there.
 
-mod render;
-
-pub use render::render;
-
 use crate::ir::{EntryPoint, Function, FunctionId, InstId, Loc, Pool, Program, SourceRange};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;

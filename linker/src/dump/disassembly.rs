@@ -1,6 +1,7 @@
 //! A module as text: all of it, or the parts that the `--disassemble` flags select.
 
-use crate::binary::{self, Detail};
+use crate::binary;
+use crate::emit::Detail;
 use crate::options::DumpOptions;
 use crate::output::Draft;
 use rspirv::binary::Disassemble;

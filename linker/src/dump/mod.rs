@@ -8,8 +8,8 @@ mod tables;
 
 pub use index::IndexOptions;
 
-use crate::binary::{Detail, Emitter, Header, Reach};
 use crate::diagnostic::{Diagnostic, Errors, Result};
+use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::Program;
 use crate::object::Input;
 use crate::object::sources::Sources;

@@ -7,22 +7,26 @@
 mod builder;
 mod cfg;
 mod constants;
+mod current;
 mod decorations;
 mod effects;
 mod function;
 mod location;
 mod pool;
+mod sweep;
 mod types;
 mod verify;
 
 pub use builder::{Builder, rewrite};
 pub use cfg::{Cfg, Predecessors, is_loop_header};
+pub use current::{current_function, enter_function};
 pub use decorations::{Decoration, Decorations};
 pub use effects::Effect;
 pub use function::{Block, Function, Inst, Merge};
 pub use location::{Loc, Location, SourceRange};
 pub use pool::{Global, Pool, Traits};
 pub use rspirv::spirv::Op;
+pub use sweep::sweep;
 pub use verify::verify;
 
 use index_vec::{IndexVec, define_index_type, index_vec};
@@ -166,9 +170,9 @@ impl Program {
         change: impl FnOnce(&mut Pool, &mut Function, &IndexVec<FunctionId, Function>) -> T,
     ) -> T {
         let mut function = std::mem::take(&mut self.functions[id]);
-        crate::progress::enter_function(function.name);
+        enter_function(function.name);
         let result = change(&mut self.pool, &mut function, &self.functions);
-        crate::progress::enter_function(None);
+        enter_function(None);
         self.functions[id] = function;
         result
     }

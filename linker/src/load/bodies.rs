@@ -2,9 +2,9 @@
 //! before definitions, and the second fills in operands.
 
 use super::Loader;
+use super::normalize::normalize;
 use crate::binary::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, Malformed, PANIC_SET, Words, grammar};
-use crate::ir::{Block, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, verify};
-use crate::passes::{normalize, sweep};
+use crate::ir::{Block, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, sweep, verify};
 use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::FunctionControl;
 
@@ -38,7 +38,7 @@ impl<'a> Loader<'a> {
             result: self.global(header.operand(0)?)?,
             ..Function::default()
         };
-        crate::progress::enter_function(function.name);
+        crate::ir::enter_function(function.name);
         let note = annotations.decorations.iter().find_map(|decoration| decoration.note('L'));
         let mut cursor = self.location_cursor(id, note)?;
         function.loc = self.next_location(&mut cursor)?;

@@ -6,6 +6,7 @@
 mod bodies;
 mod globals;
 mod locations;
+mod normalize;
 
 use crate::binary::{self, Malformed, Words};
 use crate::diagnostic::{Diagnostic, Result};

@@ -2,7 +2,8 @@
 
 use super::format::{self, Metadata, PAGE_WORDS};
 use super::{Identity, Input, index};
-use crate::binary::{self, Detail, Emitter, Header, Origin, Reach};
+use crate::binary;
+use crate::emit::{Detail, Emitter, Header, Origin, Reach};
 use crate::ir::{FunctionId, Loc, Location, Op, Pool, Program, Text};
 use crate::target::Target;
 use indexmap::IndexSet;

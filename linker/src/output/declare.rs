@@ -2,8 +2,8 @@
 
 use super::needs::{Need, find_needs};
 use super::{Draft, explain, tools};
-use crate::binary::{Detail, Header, Reach};
 use crate::diagnostic::{Diagnostic, Errors};
+use crate::emit::{Detail, Header, Reach};
 use crate::ir::Program;
 use crate::object::Input;
 use crate::options::{AbortStrategy, LinkOptions};

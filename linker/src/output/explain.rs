@@ -3,8 +3,9 @@
 use super::declare::{missing_capability, missing_extension};
 use super::tools::{self, Complaint};
 use super::{Allowed, Draft};
-use crate::binary::{self, Detail, HEADER_WORDS, Origin, Reach, grammar};
+use crate::binary::{self, HEADER_WORDS, grammar};
 use crate::diagnostic::{Callers, Diagnostic};
+use crate::emit::{Detail, Origin, Reach};
 use crate::ir::{EntryPoint, GlobalId, Inst, Op, Program};
 use rspirv::spirv::{Capability, Decoration};
 use rustc_hash::FxHashSet;

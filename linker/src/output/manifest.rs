@@ -1,8 +1,8 @@
 //! `NAME.json`: what a host program needs to know of each entry point.
 
 use super::{Draft, Module};
-use crate::binary::{Detail, Emitter, Reach};
 use crate::diagnostic::Diagnostic;
+use crate::emit::{Detail, Emitter, Reach};
 use crate::ir::EntryPoint;
 use crate::reflect::{Reflection, reflect};
 use crate::target::Target;

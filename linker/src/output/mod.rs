@@ -12,8 +12,9 @@ pub use declare::{Allowed, missing_capability};
 pub use names::safe_stem;
 pub use needs::capabilities_for_integer;
 
-use crate::binary::{self, Detail, Emitter, Header, Reach, Sections};
+use crate::binary;
 use crate::diagnostic::{Diagnostic, Errors, Result};
+use crate::emit::{Detail, Emitter, Header, Reach, Sections};
 use crate::ir::{EntryPoint, Op, Program};
 use crate::link::Link;
 use crate::object::sources::Sources;

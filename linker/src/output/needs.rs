@@ -1,6 +1,7 @@
 //! What a module needs: from the grammar, and from the rules that the specifications give in prose.
 
-use crate::binary::{Origin, Reach, grammar};
+use crate::binary::grammar;
+use crate::emit::{Origin, Reach};
 use crate::ir::{Decorations, Function, GlobalId, Inst, Op, Operand, Pool, Program, Traits};
 use indexmap::IndexMap;
 use rspirv::dr;

@@ -2,7 +2,6 @@
 
 mod inline;
 mod layouts;
-mod normalize;
 mod panics;
 mod parameters;
 mod pointers;
@@ -10,21 +9,18 @@ mod rotate;
 mod simplify;
 mod spill;
 mod structurize;
-mod sweep;
 #[cfg(test)]
 mod tests;
 mod widen;
 
 pub use inline::{inline_for_legality, inline_single_calls, inline_small};
 pub use layouts::erase_layouts;
-pub use normalize::normalize;
 pub use panics::{discard_panic_messages, pass_up_panics, return_from_panics};
 pub use parameters::{propagate_arguments, remove_unused_parameters};
 pub use pointers::{Log, infer_storage_classes, localize_pointers, specialize};
 pub use rotate::rotate_loops;
 pub use simplify::simplify;
 pub use structurize::{structurize, warm_up};
-pub use sweep::sweep;
 pub use widen::widen_integers;
 
 use crate::diagnostic::{Diagnostic, Result};

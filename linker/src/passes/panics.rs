@@ -5,10 +5,9 @@
 //! own until after structurization, which keeps each test a flat guard: the code after it is not
 //! nested, and the invocations that go on reach later barriers together.
 
-use super::sweep;
 use crate::ir::{
     Builder, EntryPoint, Function, FunctionId, GlobalId, Inst, InstId, Loc, Op, Operand, Operands, Pool, Program,
-    operands, rewrite,
+    operands, rewrite, sweep,
 };
 use crate::options::AbortStrategy;
 use index_vec::{IndexVec, index_vec};

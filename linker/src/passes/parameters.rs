@@ -1,7 +1,7 @@
 //! Removes parameters that tell a function nothing. Needs the whole program, without recursion.
 
-use super::{simplify, sweep};
-use crate::ir::{Function, FunctionId, Operand, Program};
+use super::simplify;
+use crate::ir::{Function, FunctionId, Operand, Program, sweep};
 use index_vec::{IndexVec, index_vec};
 
 /// Callees first, so that an argument which only fed a removed parameter goes too. This is what

@@ -6,10 +6,10 @@
 //! `%at` and `%if` comparing it with 2; `END %x` stores `%x` there and ends `main`.
 
 use super::simplify::{self as steps};
-use super::{Growth, pointers, sweep};
+use super::{Growth, pointers};
 use crate::assemble::{assemble, disassemble};
-use crate::binary::{Detail, Emitter, Header, Reach};
-use crate::ir::{Program, verify};
+use crate::emit::{Detail, Emitter, Header, Reach};
+use crate::ir::{Program, sweep, verify};
 use crate::object::Input;
 use crate::options::AbortStrategy;
 use rspirv::spirv::MemoryModel;

@@ -1,7 +1,8 @@
 //! `spirv-ld inspect`.
 
-use crate::binary::{self, Detail, Emitter, Header, Reach};
+use crate::binary;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::FunctionId;
 use crate::object::Input;
 use crate::target::Target;

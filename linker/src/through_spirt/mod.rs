@@ -4,8 +4,8 @@ mod fuse_selects;
 mod reduce;
 mod relayout;
 
-use crate::binary::Detail;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::emit::Detail;
 use crate::options::{LinkOptions, SpirtPass};
 use crate::output::Draft;
 use rustc_hash::{FxHashMap, FxHashSet};

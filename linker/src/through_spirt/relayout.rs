@@ -1,8 +1,8 @@
 //! `qptr` rebuilds every variable's type with offsets and strides, which Vulkan allows in buffers only.
 //! So its result is read back, as a program of its own, for the layouts to be erased.
 
-use crate::binary::{Detail, Emitter, Reach};
 use crate::diagnostic::Result;
+use crate::emit::{Detail, Emitter, Reach};
 use crate::ir::Program;
 use crate::load::{Loader, Settings};
 use crate::object::Input;

@@ -14,8 +14,7 @@ pub(super) use choices::resolve_choices;
 pub use specialize::{Log, specialize};
 pub use storage_classes::infer_storage_classes;
 
-use super::sweep;
-use crate::ir::{Builder, Function, Operand, Pool, rewrite};
+use crate::ir::{Builder, Function, Operand, Pool, rewrite, sweep};
 
 /// Repeats, at the builder's position, the derivation of a pointer or handle. `leaf` gives what to use
 /// in place of an operand, or `None` to go on into the operand's own derivation.

@@ -11,8 +11,9 @@ use super::place::{Path, Place, Step, as_u32, is_root};
 use crate::diagnostic::Result;
 use crate::ir::{
     Builder, Function, FunctionId, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Program, operands, rewrite,
+    sweep,
 };
-use crate::passes::{Growth, simplify, sweep};
+use crate::passes::{Growth, simplify};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -61,7 +62,7 @@ pub fn specialize(program: &mut Program, growth: &mut Growth, log: Option<&mut L
         program.edit(id, |pool, function, functions| {
             if id != template {
                 growth.add(functions[template].insts.len(), functions[template].display_name(pool))?;
-                crate::progress::enter_function(functions[template].name);
+                crate::ir::enter_function(functions[template].name);
                 *function = instantiate(pool, &functions[template], &bindings);
             }
             for _ in 0..MAX_ROUNDS {

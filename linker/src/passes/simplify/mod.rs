@@ -22,8 +22,7 @@ pub(super) use {
     split_variables::split_variables, thread::thread_jumps,
 };
 
-use super::sweep;
-use crate::ir::{Function, Pool};
+use crate::ir::{Function, Pool, sweep};
 
 /// Real code settles in a handful. The bound keeps the cost linear on code that would not.
 const MAX_ROUNDS: usize = 24;

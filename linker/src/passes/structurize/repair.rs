@@ -1,10 +1,9 @@
 //! Brings a freshly structured function back into SSA form, and drops the blocks that only served that.
 
 use super::constructs::Constructs;
-use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite};
+use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite, sweep};
 use crate::passes::pointers::rederive;
 use crate::passes::simplify::{merge_blocks, promote_fleeting, remove_trivial_phis};
-use crate::passes::sweep;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 

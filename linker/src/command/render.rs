@@ -1,6 +1,6 @@
 //! Prints errors as rustc does: for people, or as one JSON object a line.
 
-use super::{Diagnostic, Errors, Note, Span};
+use crate::diagnostic::{Diagnostic, Errors, Note, Span};
 use crate::object::sources::Sources;
 use crate::options::ErrorFormat;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};

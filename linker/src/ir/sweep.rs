@@ -4,7 +4,7 @@
 //! feeds one that does, and every plain copy. Keeps parameters and all control flow. Afterwards the
 //! arena holds exactly the live instructions, in order, with the variables first.
 
-use crate::ir::{Effect, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool};
+use super::{Effect, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool};
 use index_vec::{IndexVec, index_vec};
 
 pub fn sweep(pool: &Pool, function: &mut Function) {

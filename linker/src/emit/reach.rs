@@ -1,5 +1,6 @@
 //! What goes into one module: the functions and globals that its roots reach.
 
+use crate::binary::grammar;
 use crate::ir::{EntryPoint, FunctionId, GlobalId, Op, Operand, Program};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -32,7 +33,7 @@ impl Reach {
             let mut variables = IndexSet::<_, FxBuildHasher>::default();
             reach.add(program, function.result);
             for inst in function.params.iter().copied().chain(function.body()).map(|id| &function[id]) {
-                if super::grammar::shape(inst.op).has_type || inst.is_panic() {
+                if grammar::shape(inst.op).has_type || inst.is_panic() {
                     reach.add(program, inst.ty);
                 }
                 for global in inst.args.iter().copied().filter_map(Operand::global) {

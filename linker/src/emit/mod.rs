@@ -2,7 +2,11 @@
 //!
 //! Ids go to functions first, then to globals, and last to what is local or made up here.
 
-use super::{FRONT_END_PANIC, MAGIC, PANIC_SET, Reach, grammar, push, push_string, push_text, push_with};
+mod reach;
+
+pub use reach::Reach;
+
+use crate::binary::{FRONT_END_PANIC, MAGIC, PANIC_SET, grammar, push, push_string, push_text, push_with};
 use crate::ir::{
     BlockId, Decorations, EntryPoint, Function, FunctionId, GlobalId, InstId, Merge, Op, Operand, Pool, Program, Text,
 };
