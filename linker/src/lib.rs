@@ -2,11 +2,11 @@
 //!
 //! The command line is the interface: [`run`] takes one and returns what to print.
 
+mod allowed;
 #[cfg(test)]
 #[path = "../tests/support/assemble.rs"]
 mod assemble;
 mod binary;
-mod checks;
 mod command;
 mod diagnostic;
 mod dump;

@@ -8,14 +8,15 @@ mod tables;
 
 pub use index::IndexOptions;
 
+use crate::allowed::Allowed;
 use crate::diagnostic::{Diagnostic, Errors, Result};
 use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::Program;
 use crate::object::Input;
 use crate::object::sources::Sources;
 use crate::options::{DumpOptions, LinkOptions};
-use crate::output::{Allowed, Draft, emit_module, safe_stem};
-use crate::passes::Log;
+use crate::output::{Draft, emit_module, safe_stem};
+use crate::passes::legalize::Log;
 use crate::progress::{self, Progress};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

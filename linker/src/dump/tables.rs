@@ -1,8 +1,8 @@
 //! The dumps that are lists and tables.
 
-use crate::checks::deferred::{Cause, cause_in_global, cause_in_inst};
 use crate::ir::{FunctionId, GlobalId, Program};
 use crate::object::Input;
+use crate::passes::check::deferred::{Cause, cause_in_global, cause_in_inst};
 use crate::progress::Event;
 use crate::report::{load_whole, table};
 use serde_json::json;

@@ -1,11 +1,11 @@
 //! The objects of one link: which there are, whether they fit together, and which entry points they give.
 
+use crate::allowed::Allowed;
 use crate::diagnostic::{Diagnostic, Errors, Result, nearest};
 use crate::ir::Program;
 use crate::load::{Loader, Offer, Settings};
 use crate::object::Input;
 use crate::options::{LinkOptions, ModuleOutput};
-use crate::output::Allowed;
 use rspirv::spirv::Capability;
 use rustc_hash::FxHashSet;
 use std::path::PathBuf;

@@ -39,7 +39,7 @@ pub fn make(
     let exports =
         progress.pass("load", || Loader::new(std::slice::from_ref(&raw), Settings::default(), program).load_all())?;
     let roots = [program.entry_functions(), exports.clone()].concat();
-    progress.pass("simplify", || passes::inline_small(program, &roots));
+    progress.pass("simplify", || passes::simplify::inline_small(program, &roots));
 
     let written = progress.pass("write", || write(program, &exports, &raw, identity, target)).map_err(blame)?;
 

@@ -1,8 +1,8 @@
 //! Traces a complaint about an instruction of the output back to the Rust line.
 
-use super::declare::{missing_capability, missing_extension};
+use super::Draft;
 use super::tools::{self, Complaint};
-use super::{Allowed, Draft};
+use crate::allowed::{Allowed, missing_capability, missing_extension};
 use crate::binary::{self, HEADER_WORDS, grammar};
 use crate::diagnostic::{Callers, Diagnostic};
 use crate::emit::{Detail, Origin, Reach};

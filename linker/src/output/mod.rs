@@ -8,10 +8,9 @@ mod names;
 mod needs;
 mod tools;
 
-pub use declare::{Allowed, missing_capability};
 pub use names::safe_stem;
-pub use needs::capabilities_for_integer;
 
+use crate::allowed::Allowed;
 use crate::binary;
 use crate::diagnostic::{Diagnostic, Errors, Result};
 use crate::emit::{Detail, Emitter, Header, Reach, Sections};

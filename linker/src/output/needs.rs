@@ -1,5 +1,6 @@
 //! What a module needs: from the grammar, and from the rules that the specifications give in prose.
 
+use crate::allowed::capabilities_for_integer;
 use crate::binary::grammar;
 use crate::emit::{Origin, Reach};
 use crate::ir::{Decorations, Function, GlobalId, Inst, Op, Operand, Pool, Program, Traits};
@@ -28,21 +29,6 @@ struct Finder<'a> {
     origin: Origin,
     seen_ops: FxHashSet<Op>,
     seen_enumerants: FxHashSet<(OperandKind, u32)>,
-}
-
-pub fn capabilities_for_integer(width: u32) -> &'static [C] {
-    match width {
-        8 => &[C::Int8, C::StorageBuffer8BitAccess, C::UniformAndStorageBuffer8BitAccess, C::StoragePushConstant8],
-        16 => &[
-            C::Int16,
-            C::StorageBuffer16BitAccess,
-            C::UniformAndStorageBuffer16BitAccess,
-            C::StoragePushConstant16,
-            C::StorageInputOutput16,
-        ],
-        64 => &[C::Int64],
-        _ => &[],
-    }
 }
 
 pub fn find_needs(program: &Program, reach: &Reach, memory_model: MemoryModel) -> Needs {

@@ -1,34 +1,20 @@
-//! The transformations. Each file opens with what its pass needs, removes and keeps.
+//! What happens to a program between `load` and `output`, in a folder for each phase. Each file opens with
+//! what its pass needs, removes and keeps. This one holds what the phases share.
 
-mod inline;
-mod layouts;
-mod panics;
-mod parameters;
-mod pointers;
-mod rotate;
-mod simplify;
+pub mod check;
+pub mod legalize;
+pub mod simplify;
 mod spill;
-mod structurize;
+pub mod structurize;
 #[cfg(test)]
 mod tests;
-mod widen;
-
-pub use inline::{inline_for_legality, inline_single_calls, inline_small};
-pub use layouts::erase_layouts;
-pub use panics::{discard_panic_messages, pass_up_panics, return_from_panics};
-pub use parameters::{propagate_arguments, remove_unused_parameters};
-pub use pointers::{Log, infer_storage_classes, localize_pointers, specialize};
-pub use rotate::rotate_loops;
-pub use simplify::simplify;
-pub use structurize::{structurize, warm_up};
-pub use widen::widen_integers;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Function;
 use crate::limits;
 
 /// Debug builds and tests run the verifier between passes.
-fn check(function: &Function) {
+fn verify_in_debug(function: &Function) {
     if cfg!(any(test, debug_assertions))
         && let Err(fault) = crate::ir::verify(function)
     {

@@ -5,8 +5,7 @@
 //! N times. `BEGIN` stands for the start of `main`, with `%in` read from the buffer `a` through
 //! `%at` and `%if` comparing it with 2; `END %x` stores `%x` there and ends `main`.
 
-use super::simplify::{self as steps};
-use super::{Growth, pointers};
+use super::{Growth, legalize, simplify, structurize};
 use crate::assemble::{assemble, disassemble};
 use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::{Program, sweep, verify};
@@ -21,32 +20,32 @@ fn run(pass: &str, program: &mut Program) {
     let printing = AbortStrategy::DebugPrintf { inputs: false, backtrace: true };
     match pass {
         "load" => {}
-        "split_variables" => program.edit_live(steps::split_variables),
-        "promote" => program.edit_live(steps::promote),
-        "fold" => program.edit_live(steps::fold_values),
-        "split_phis" => program.edit_live(|pool, function| _ = steps::split_phis(pool, function)),
-        "skip_blocks" => program.edit_live(|_, function| _ = steps::skip_empty_blocks(function)),
-        "merge_blocks" => program.edit_live(|_, function| _ = steps::merge_blocks(function)),
-        "thread" => program.edit_live(|pool, function| _ = steps::thread_jumps(pool, function)),
-        "select" => program.edit_live(|pool, function| _ = steps::convert_to_selects(pool, function)),
-        "simplify" => program.edit_live(super::simplify),
-        "choices" => program.edit_live(|pool, function| _ = pointers::resolve_choices(pool, function)),
-        "localize" => program.edit_live(super::localize_pointers),
-        "inline_small" => super::inline_small(program, &program.entry_functions()),
-        "inline_for_legality" => super::inline_for_legality(program, false, &mut Growth::default()).unwrap(),
-        "inline_single_calls" => super::inline_single_calls(program, false),
-        "remove_unused_parameters" => super::remove_unused_parameters(program),
-        "propagate_arguments" => super::propagate_arguments(program),
-        "rotate" => program.edit_live(super::rotate_loops),
-        "specialize" => super::specialize(program, &mut Growth::default(), None).unwrap(),
-        "storage_classes" => super::infer_storage_classes(program),
-        "erase_layouts" => super::erase_layouts(program, true),
-        "widen" => super::widen_integers(program, 8).unwrap(),
-        "discard_panic_messages" => super::discard_panic_messages(program, AbortStrategy::Silent),
-        "pass_up_panics" => super::pass_up_panics(program, AbortStrategy::Silent),
-        "print_panics" => super::pass_up_panics(program, printing),
-        "return_from_panics" => super::return_from_panics(program),
-        "structurize" => crate::link::structurize(program).unwrap(),
+        "split_variables" => program.edit_live(simplify::split_variables),
+        "promote" => program.edit_live(simplify::promote),
+        "fold" => program.edit_live(simplify::fold_values),
+        "split_phis" => program.edit_live(|pool, function| _ = simplify::split_phis(pool, function)),
+        "skip_blocks" => program.edit_live(|_, function| _ = simplify::skip_empty_blocks(function)),
+        "merge_blocks" => program.edit_live(|_, function| _ = simplify::merge_blocks(function)),
+        "thread" => program.edit_live(|pool, function| _ = simplify::thread_jumps(pool, function)),
+        "select" => program.edit_live(|pool, function| _ = simplify::convert_to_selects(pool, function)),
+        "simplify" => program.edit_live(simplify::simplify),
+        "choices" => program.edit_live(|pool, function| _ = legalize::resolve_choices(pool, function)),
+        "localize" => program.edit_live(legalize::localize_pointers),
+        "inline_small" => simplify::inline_small(program, &program.entry_functions()),
+        "inline_for_legality" => simplify::inline_for_legality(program, false, &mut Growth::default()).unwrap(),
+        "inline_single_calls" => simplify::inline_single_calls(program, false),
+        "remove_unused_parameters" => simplify::remove_unused_parameters(program),
+        "propagate_arguments" => simplify::propagate_arguments(program),
+        "rotate" => program.edit_live(simplify::rotate_loops),
+        "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
+        "storage_classes" => legalize::infer_storage_classes(program),
+        "erase_layouts" => legalize::erase_layouts(program, true),
+        "widen" => legalize::widen_to_32_bits(program, 8).unwrap(),
+        "discard_panic_messages" => legalize::discard_panic_messages(program, AbortStrategy::Silent),
+        "pass_up_panics" => legalize::pass_up_panics(program, AbortStrategy::Silent),
+        "print_panics" => legalize::pass_up_panics(program, printing),
+        "return_from_panics" => legalize::return_from_panics(program),
+        "structurize" => structurize::structurize(program).unwrap(),
         _ => panic!("there is no pass `{pass}`"),
     }
     program.edit_live(|pool, function| {

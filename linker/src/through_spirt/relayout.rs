@@ -14,9 +14,9 @@ pub fn erase_layouts(words: Vec<u32>, draft: &Draft, detail: Detail) -> Result<V
     let inputs = [Input::from_words("the result of `qptr`", words)?];
     let program = &mut Program::default();
     Loader::new(&inputs, Settings { keep_storage_classes: true, ..Settings::default() }, program).load_all()?;
-    passes::erase_layouts(program, options.target_env.minor_version >= 4);
+    passes::legalize::erase_layouts(program, options.target_env.minor_version >= 4);
     if !options.no_structurize {
-        crate::link::structurize(program)?;
+        passes::structurize::structurize(program)?;
     }
     let reach = Reach::new(program, &program.entry_points, &[], |_| true);
     let mut emitter = Emitter::new(program, &reach, detail);

@@ -1,6 +1,6 @@
 //! Folding rules for composites and for pointers into them.
 
-use super::fold::Rewrite;
+use super::rewrite::Rewrite;
 use crate::ir::{Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Traits, operands};
 
 /// Inserting into a larger composite stays an insertion, so that filling it costs linear time.

@@ -2,20 +2,14 @@
 //! whose outcome is known. Never looks into a decorated value, so deferred errors survive.
 
 use super::facts::Facts;
+use super::rewrite::Rewrite;
 use super::{composites, scalars};
 use crate::ir::{
-    BlockId, Builder, Cfg, Decorations, Effect, Function, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header,
-    operands,
+    BlockId, Builder, Cfg, Decorations, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands,
 };
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
-
-/// What a rule makes of an instruction.
-pub enum Rewrite {
-    Value(Operand),
-    Inst(Op, Operands),
-}
 
 #[derive(Default)]
 pub struct Folded {

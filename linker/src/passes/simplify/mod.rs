@@ -1,17 +1,27 @@
 //! Simplifies one function until nothing more comes of it. Each step opens work for the others:
 //! promoting a variable shows constants, folding them removes edges, and that frees more variables.
+//!
+//! `inline`, `parameters` and `rotate` are passes of their own, which simplify what they have changed.
 
 mod composites;
 mod facts;
 mod fold;
+mod inline;
 mod merge_blocks;
+mod parameters;
 mod promote;
+mod rewrite;
+mod rotate;
 mod scalars;
 mod select;
 mod skip_blocks;
 mod split_phis;
 mod split_variables;
 mod thread;
+
+pub use inline::{inline_for_legality, inline_single_calls, inline_small};
+pub use parameters::{propagate_arguments, remove_unused_parameters};
+pub use rotate::rotate_loops;
 
 pub(super) use fold::remove_trivial_phis;
 pub(super) use merge_blocks::merge_blocks;
@@ -22,6 +32,7 @@ pub(super) use {
     split_variables::split_variables, thread::thread_jumps,
 };
 
+use super::verify_in_debug;
 use crate::ir::{Function, Pool, sweep};
 
 /// Real code settles in a handful. The bound keeps the cost linear on code that would not.
@@ -35,7 +46,7 @@ pub fn simplify(pool: &mut Pool, function: &mut Function) {
         }
         let folded = fold::fold(pool, function);
         sweep(pool, function);
-        super::check(function);
+        verify_in_debug(function);
         let freed_variables = folded.freed_pointers && function.has_variables();
         if !(reshape(pool, function) | freed_variables | folded.more_to_fold) {
             return;
@@ -59,5 +70,5 @@ fn reshape(pool: &mut Pool, function: &mut Function) -> bool {
 pub fn fold_values(pool: &mut Pool, function: &mut Function) {
     fold::fold(pool, function);
     sweep(pool, function);
-    super::check(function);
+    verify_in_debug(function);
 }

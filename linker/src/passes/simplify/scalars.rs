@@ -1,6 +1,6 @@
 //! Folding rules for integers, booleans and floats. Each gives exactly what the device would.
 
-use super::fold::Rewrite;
+use super::rewrite::Rewrite;
 use crate::ir::{Function, GlobalId, Inst, InstId, Op, Operand, Pool, operands};
 
 pub fn rewrite(pool: &mut Pool, function: &Function, id: InstId) -> Option<Rewrite> {

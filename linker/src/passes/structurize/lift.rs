@@ -7,7 +7,7 @@
 
 use super::skeleton::{Skeleton, distinct_targets};
 use crate::ir::{BlockId, Builder, Function, InstId, Merge, Op, Operand, Pool, operands};
-use crate::passes::panics::return_of_nothing;
+use crate::passes::legalize::return_of_nothing;
 use rustc_hash::FxHashMap;
 use spirt::{ConstKind, Context, ControlNode, ControlNodeKind, ControlRegion, DataInst, SelectionKind, Value};
 

@@ -13,7 +13,9 @@ mod repair;
 mod skeleton;
 
 use super::spill::spill_phi;
-use crate::ir::{Cfg, Function, Pool, is_loop_header};
+use super::verify_in_debug;
+use crate::diagnostic::{Callers, Diagnostic, Result};
+use crate::ir::{Cfg, Function, Pool, Program, is_loop_header};
 use crate::limits;
 use constructs::Constructs;
 use rustc_hash::FxHashSet;
@@ -23,8 +25,19 @@ pub fn warm_up() {
     let _ = spirt::spv::spec::Spec::get();
 }
 
+pub fn structurize(program: &mut Program) -> Result<()> {
+    let context = spirt::Context::new();
+    for id in program.live_functions() {
+        if let Err(reason) = program.edit(id, |pool, function, _| structurize_function(&context, pool, function)) {
+            let loc = program.functions[id].loc;
+            return Err(Callers::new(program, &program.entry_points).locate(Diagnostic::new(reason), id, loc).into());
+        }
+    }
+    Ok(())
+}
+
 /// Fails past a limit, and on a loop with several entries, which Rust cannot express.
-pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Function) -> Result<(), String> {
+fn structurize_function(context: &spirt::Context, pool: &mut Pool, function: &mut Function) -> Result<(), String> {
     if function.blocks.len() == 1 {
         return Ok(());
     }
@@ -42,7 +55,7 @@ pub fn structurize(context: &spirt::Context, pool: &mut Pool, function: &mut Fun
     function.declare(variables);
     fleeting.extend(repair::restore_dominance(pool, function));
     repair::tidy(pool, function, &fleeting);
-    super::check(function);
+    verify_in_debug(function);
     if Constructs::new(function, &Cfg::new(function)).greatest_depth() > limits::CONTROL_NESTING {
         return Err(format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING));
     }

@@ -2,7 +2,7 @@
 
 use super::constructs::Constructs;
 use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite, sweep};
-use crate::passes::pointers::rederive;
+use crate::passes::legalize::rederive;
 use crate::passes::simplify::{merge_blocks, promote_fleeting, remove_trivial_phis};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};

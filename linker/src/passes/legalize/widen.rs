@@ -5,12 +5,14 @@
 //! overflow mask their result. Memory that the host or another stage sees cannot change, so a narrow
 //! integer there is still an error. Needs legal pointers.
 
-use super::simplify::fold_values;
+use crate::allowed::{Allowed, capabilities_for_integer, missing_capability};
+use crate::diagnostic::{Callers, Result};
 use crate::ir::{
     Builder, Decoration, Function, FunctionId, Global, GlobalId, Inst, InstId, Op, Operand, Pool, Program, Traits,
     operands, rewrite,
 };
-use rspirv::spirv::{GlslStd450Op, StorageClass};
+use crate::passes::simplify::fold_values;
+use rspirv::spirv::{Capability, GlslStd450Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 struct Widener {
@@ -25,8 +27,20 @@ enum Treatment {
     Impossible,
 }
 
+pub fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
+    for (width, capability) in [(8, Capability::Int8), (16, Capability::Int16)] {
+        if !capabilities_for_integer(width).iter().any(|&any| allowed.has(any))
+            && let Err((function, inst)) = widen_to_32_bits(program, width)
+        {
+            let error = missing_capability(&format!("this use of {width}-bit integers"), &[capability]);
+            return Err(Callers::new(program, &program.entry_points).locate_inst(error, function, inst).into());
+        }
+    }
+    Ok(())
+}
+
 /// On failure, changes nothing and returns the instruction that needs the real type.
-pub fn widen_integers(program: &mut Program, width: u32) -> Result<(), (FunctionId, InstId)> {
+pub fn widen_to_32_bits(program: &mut Program, width: u32) -> Result<(), (FunctionId, InstId)> {
     let narrow = if width == 8 { Traits::INT8 } else { Traits::INT16 };
     let mut widener = Widener { width, narrow, twins: FxHashMap::default() };
     let mut affected = program.live_functions();

@@ -8,6 +8,7 @@
 use crate::ir::{
     Builder, Decoration, Global, GlobalId, Inst, InstId, Op, Operand, Pool, Program, Traits, operands, rewrite,
 };
+use crate::passes::simplify::fold_values;
 use rspirv::spirv::StorageClass;
 use rustc_hash::FxHashMap;
 
@@ -30,7 +31,7 @@ pub fn erase_layouts(program: &mut Program, has_logical_copy: bool) {
         program.edit(id, |pool, function, _| {
             if function.body().any(|id| eraser.converted_type(pool, function, id).is_some()) {
                 rewrite(pool, function, |builder, id| eraser.convert_access(builder, id));
-                super::simplify::fold_values(pool, function);
+                fold_values(pool, function);
             }
         });
     }

@@ -100,7 +100,7 @@ pub fn return_from_panics(program: &mut Program) {
 }
 
 /// Leaves a function whose `result` nobody will read.
-pub(super) fn return_of_nothing(pool: &mut Pool, result: GlobalId) -> (Op, Operands) {
+pub fn return_of_nothing(pool: &mut Pool, result: GlobalId) -> (Op, Operands) {
     match result {
         Pool::VOID => (Op::Return, operands![]),
         _ => (Op::ReturnValue, operands![pool.undefined(result)]),

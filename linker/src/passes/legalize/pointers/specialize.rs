@@ -13,7 +13,8 @@ use crate::ir::{
     Builder, Function, FunctionId, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Program, operands, rewrite,
     sweep,
 };
-use crate::passes::{Growth, simplify};
+use crate::passes::Growth;
+use crate::passes::simplify::simplify;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;

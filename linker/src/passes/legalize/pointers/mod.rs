@@ -10,7 +10,7 @@ mod specialize;
 mod storage_classes;
 
 #[cfg(test)]
-pub(super) use choices::resolve_choices;
+pub use choices::resolve_choices;
 pub use specialize::{Log, specialize};
 pub use storage_classes::infer_storage_classes;
 
@@ -18,7 +18,7 @@ use crate::ir::{Builder, Function, Operand, Pool, rewrite, sweep};
 
 /// Repeats, at the builder's position, the derivation of a pointer or handle. `leaf` gives what to use
 /// in place of an operand, or `None` to go on into the operand's own derivation.
-pub(super) fn rederive(
+pub fn rederive(
     builder: &mut Builder,
     value: Operand,
     leaf: &mut impl FnMut(&mut Builder, Operand) -> Option<Operand>,

@@ -4,12 +4,13 @@
 //! whose signature logical SPIR-V cannot express. The first two keep growth linear. Needs no
 //! recursion but for `inline_small`, which leaves cycles alone.
 
-use super::{Growth, simplify};
+use super::simplify;
 use crate::diagnostic::Result;
 use crate::ir::{
     Block, BlockId, Builder, Function, FunctionId, Inst, InstId, Loc, Op, Operand, Operands, Pool, Program, Traits,
     rewrite,
 };
+use crate::passes::Growth;
 use index_vec::{IndexVec, index_vec};
 use rspirv::spirv::FunctionControl;
 

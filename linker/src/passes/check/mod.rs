@@ -3,6 +3,7 @@
 pub mod deferred;
 mod stages;
 
+pub use deferred::check_deferred_errors;
 pub use stages::check_stages;
 
 use crate::diagnostic::{Callers, Diagnostic, Errors, Result};

@@ -6,8 +6,8 @@
 //! A loop that counts between constants stays as it is: drivers know that shape, and do better with it.
 
 use super::simplify;
-use super::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
 use crate::ir::{Block, BlockId, Cfg, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands};
+use crate::passes::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions of a header are worth having twice, apart from its phis.
