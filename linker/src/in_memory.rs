@@ -4,9 +4,11 @@ use crate::command::{Command, render};
 use crate::diagnostic::Errors;
 use crate::dump::Dumps;
 use crate::ir::Program;
-use crate::link::{Inputs, Link};
+use crate::link::Link;
+use crate::load::Inputs;
+use crate::make_object::make_object;
 use crate::object::sources::Sources;
-use crate::object::{self, Identity, Input};
+use crate::object::{Identity, Input};
 use crate::options::{ErrorFormat, LinkOptions};
 use crate::progress::Progress;
 use clap::Parser;
@@ -31,7 +33,7 @@ pub fn object(crate_name: &str, raw: &[u8]) -> Result<Vec<u8>, String> {
     let (crate_name, target_env) = (crate_name.to_string(), target.name.into());
     let identity = Identity { crate_id: crate_name.clone(), crate_name, target_env, ..Identity::default() };
     let raw = Input::from_bytes("raw", raw).map_err(|error| describe(error.into()))?;
-    let object = object::make(raw, identity, target, &Progress::new(false), &mut Program::default());
+    let object = make_object(raw, identity, target, &Progress::new(false), &mut Program::default());
     Ok(bytemuck::cast_slice(&object.map_err(describe)?.words).to_vec())
 }
 
@@ -49,7 +51,7 @@ pub fn link(roots: &[&[u8]], flags: &[&str]) -> Result<Vec<Vec<u32>>, String> {
 
 /// Reads any bytes as a raw module and as an object. Whatever `object` writes has to be readable.
 pub fn exercise_object(bytes: &[u8]) {
-    let read = |bytes| crate::report::load_whole(&Input::from_bytes("object", bytes)?).map(drop);
+    let read = |bytes| crate::load::load_whole(&Input::from_bytes("object", bytes)?).map(drop);
     match object("fuzzed", bytes) {
         Ok(object) => read(&object).map_err(describe).expect("an object that was just written is unreadable"),
         Err(_) => drop(read(bytes)),

@@ -18,6 +18,7 @@ mod ir;
 mod limits;
 mod link;
 mod load;
+mod make_object;
 mod object;
 mod options;
 mod output;

@@ -170,7 +170,7 @@ fn an_object_that_is_read_and_written_again_is_the_same() {
     for (seed, object) in (0..SEEDS).flat_map(|seed| objects(seed, true).map(|object| (seed, object))) {
         let input = Input::from_bytes("object", &object).unwrap();
         assert!(rspirv::dr::load_words(input.words()).is_ok(), "seed {seed}: rspirv cannot parse it");
-        let (program, exports) = crate::report::load_whole(&input).unwrap();
+        let (program, exports) = crate::load::load_whole(&input).unwrap();
         let target = crate::target::Target::named("vulkan1.2").unwrap();
         let again = crate::object::write(&program, &exports, &input, input.metadata.identity.clone(), target).unwrap();
         assert!(again.words == input.words(), "seed {seed}");

@@ -3,7 +3,8 @@
 use crate::diagnostic::Result;
 use crate::files::Staging;
 use crate::ir::Program;
-use crate::object::{self, Identity, Input, sources};
+use crate::make_object::make_object;
+use crate::object::{Identity, Input, sources};
 use crate::progress::{self, Progress};
 use crate::target::Target;
 use std::path::PathBuf;
@@ -53,7 +54,7 @@ pub fn run(options: &ObjectOptions, arguments: &[String]) -> Result<String> {
         loaded_crates,
     };
     let (raw, mut program) = (Input::open(&options.raw)?, Program::default());
-    let made = progress::catch(|| object::make(raw, identity, options.target_env, &Progress::new(false), &mut program));
+    let made = progress::catch(|| make_object(raw, identity, options.target_env, &Progress::new(false), &mut program));
     let object = made.map_err(|panic| panic.report(&program.pool))??;
     let mut staging = Staging::default();
     staging.file(&sources::path_beside(&options.output), &object.sources)?;

@@ -200,7 +200,7 @@ fn a_panic_leaves_a_dump_of_all_but_the_function_that_was_being_changed() {
     let directory = std::env::temp_dir().join(format!("spirv-ld-panic-{}", std::process::id()));
     let options = &crate::in_memory::options(&[&format!("--dump-module-on-panic={}", directory.display())]);
     let raw = Input::from_bytes("raw", &crate::assemble::assemble(text)).unwrap();
-    let inputs = crate::link::Inputs::new(vec![raw], Vec::new(), options).unwrap();
+    let inputs = crate::load::Inputs::new(vec![raw], Vec::new(), options).unwrap();
     let mut program = Program::default();
     inputs.load(options, &mut program).unwrap();
     let lost = program.live_functions().into_iter().find(|id| !program.entry_functions().contains(id)).unwrap();

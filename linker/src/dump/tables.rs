@@ -1,10 +1,11 @@
 //! The dumps that are lists and tables.
 
 use crate::ir::{FunctionId, GlobalId, Program};
+use crate::load::load_whole;
 use crate::object::Input;
 use crate::passes::check::deferred::{Cause, cause_in_global, cause_in_inst};
 use crate::progress::Event;
-use crate::report::{load_whole, table};
+use crate::report::table;
 use serde_json::json;
 
 pub fn dce(inputs: &[Input], program: &Program) -> String {

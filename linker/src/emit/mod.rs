@@ -8,7 +8,8 @@ pub use reach::Reach;
 
 use crate::binary::{FRONT_END_PANIC, MAGIC, PANIC_SET, grammar, push, push_string, push_text, push_with};
 use crate::ir::{
-    BlockId, Decorations, EntryPoint, Function, FunctionId, GlobalId, InstId, Merge, Op, Operand, Pool, Program, Text,
+    BlockId, Decorations, EntryPoint, Function, FunctionId, GlobalId, InstId, Merge, Note, Op, Operand, Pool, Program,
+    Text,
 };
 use index_vec::IndexVec;
 use indexmap::IndexMap;
@@ -239,7 +240,7 @@ impl<'a> Emitter<'a> {
             let section = match decoration.op {
                 Op::MemberName if self.detail < Detail::Names => continue,
                 Op::MemberName => &mut self.sections.names,
-                _ if !self.linkable && decoration.note('L').is_some() => continue,
+                _ if !self.linkable && matches!(decoration.note, Some(Note::Location(_))) => continue,
                 _ => &mut self.sections.decorations,
             };
             push_with(section, decoration.op, |words| words.extend([target].iter().chain(&decoration.words)));

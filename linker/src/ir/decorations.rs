@@ -1,6 +1,6 @@
 //! Interned lists of decorations. They are part of a value's identity, deferred errors included.
 
-use super::{Op, Pool, Traits};
+use super::{Op, Pool, SourceRange, Traits};
 use crate::binary;
 use indexmap::IndexSet;
 use rspirv::spirv;
@@ -12,18 +12,28 @@ use std::ops::Index;
 pub struct Decoration {
     pub op: Op,
     pub words: Box<[u32]>,
+    /// What the words say, if they are a note to the linker.
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Note {
+    /// The reason for an error that counts only if the value is reached.
+    DeferredError(Box<str>),
+    /// The file and range where the value was written, if they are legible.
+    Location(Option<(Box<str>, SourceRange)>),
 }
 
 impl Decoration {
     pub fn new(kind: spirv::Decoration) -> Self {
-        Self { op: Op::Decorate, words: [kind as u32].into() }
+        Self { op: Op::Decorate, words: [kind as u32].into(), note: None }
     }
 
-    /// The front end's note of an error that counts only if the value is reached.
+    /// The words are how an object stores it.
     pub fn deferred_error(reason: &str) -> Self {
         let mut words = vec![spirv::Decoration::UserTypeGOOGLE as u32];
         binary::push_string(&mut words, &format!("Z{reason}"));
-        Self { op: Op::DecorateString, words: words.into() }
+        Self { op: Op::DecorateString, words: words.into(), note: Some(Note::DeferredError(reason.into())) }
     }
 
     /// The kind and its arguments, for all but a member name.
@@ -46,10 +56,14 @@ impl Decoration {
         matches!(self.parts(), Some((Offset | ArrayStride | MatrixStride | RowMajor | ColMajor, _)))
     }
 
-    /// The text of a front-end note: `tag` is `Z` for a deferred error and `L` for a location.
-    pub fn note(&self, tag: char) -> Option<&str> {
-        let (spirv::Decoration::UserTypeGOOGLE, words) = self.parts()? else { return None };
-        binary::string(words).ok()?.0.strip_prefix(tag)
+    pub fn error_reason(&self) -> Option<&str> {
+        let Some(Note::DeferredError(reason)) = &self.note else { return None };
+        Some(reason)
+    }
+
+    pub fn location(&self) -> Option<(&str, SourceRange)> {
+        let Some(Note::Location(Some((file, range)))) = &self.note else { return None };
+        Some((file, *range))
     }
 }
 
@@ -89,7 +103,7 @@ impl Pool {
         if new {
             table.traits.push(table.lists[index].iter().fold(Traits::NONE, |traits, decoration| match () {
                 () if decoration.is_layout() => traits | Traits::LAYOUT,
-                () if decoration.note('Z').is_some() => traits | Traits::DEFERRED_ERROR,
+                () if decoration.error_reason().is_some() => traits | Traits::DEFERRED_ERROR,
                 () => traits,
             }));
         }
@@ -108,10 +122,6 @@ impl Pool {
 
     pub fn all_decorations(&self) -> impl Iterator<Item = &Decoration> {
         self.decorations.lists.iter().flatten()
-    }
-
-    pub fn note(&self, decorations: Decorations, tag: char) -> Option<&str> {
-        self[decorations].iter().find_map(|decoration| decoration.note(tag))
     }
 }
 

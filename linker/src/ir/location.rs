@@ -4,24 +4,12 @@ use super::{Pool, Text};
 use std::ops::Index;
 
 /// Lines count from 1. Columns count from 0, in display width, as rustc gives them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceRange {
     pub line: u32,
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
-}
-
-impl SourceRange {
-    /// Splits the front end's `FILE:LINE:COLUMN-LINE:COLUMN`.
-    pub fn parse(note: &str) -> Option<(&str, Self)> {
-        let (start, end) = note.rsplit_once('-')?;
-        let (end_line, end_column) = end.split_once(':')?;
-        let mut parts = start.rsplitn(3, ':');
-        let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-        let range = Self { line, column, end_line: end_line.parse().ok()?, end_column: end_column.parse().ok()? };
-        Some((parts.next()?, range))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -20,7 +20,7 @@ mod verify;
 pub use builder::{Builder, rewrite};
 pub use cfg::{Cfg, Predecessors, is_loop_header};
 pub use current::{current_function, enter_function};
-pub use decorations::{Decoration, Decorations};
+pub use decorations::{Decoration, Decorations, Note};
 pub use effects::Effect;
 pub use function::{Block, Function, Inst, Merge};
 pub use location::{Loc, Location, SourceRange};

@@ -1,12 +1,9 @@
 //! The link, from objects to finished modules, as one list of passes.
 
-mod inputs;
-
-pub use inputs::{Inputs, choose_entry_points};
-
 use crate::diagnostic::Result;
 use crate::dump::Dumps;
 use crate::ir::Program;
+use crate::load::Inputs;
 use crate::object::sources::Sources;
 use crate::options::{AbortStrategy, LinkOptions, Optimize};
 use crate::output::{self, Module};

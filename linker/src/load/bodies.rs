@@ -39,8 +39,8 @@ impl<'a> Loader<'a> {
             ..Function::default()
         };
         crate::ir::enter_function(function.name);
-        let note = annotations.decorations.iter().find_map(|decoration| decoration.note('L'));
-        let mut cursor = self.location_cursor(id, note)?;
+        let noted = annotations.decorations.iter().find_map(|decoration| decoration.location());
+        let mut cursor = self.location_cursor(id, noted)?;
         function.loc = self.next_location(&mut cursor)?;
 
         if let Some((_, true)) = linkage {

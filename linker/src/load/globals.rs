@@ -1,6 +1,6 @@
 //! Decodes types, constants and global variables into the pool.
 
-use super::Loader;
+use super::{Loader, notes};
 use crate::binary::{self, Malformed, Words, grammar};
 use crate::ir::{Decoration, Decorations, Global, GlobalId, Op, Operand, Operands, Pool, Text, operands};
 use crate::limits;
@@ -166,8 +166,9 @@ impl Loader<'_> {
 
     /// `None` for what the pool does not keep as a decoration.
     pub(super) fn decoration(&self, inst: Words) -> Result<Option<Decoration>, Malformed> {
-        let decoration =
-            Decoration { op: grammar::lookup(inst.opcode())?.grammar.opcode, words: inst.operands_from(1).into() };
+        let op = grammar::lookup(inst.opcode())?.grammar.opcode;
+        let mut decoration = Decoration { op, words: inst.operands_from(1).into(), note: None };
+        decoration.note = notes::decode(&decoration);
         match (decoration.op, decoration.parts()) {
             (Op::Name, _) | (_, Some((spirv::Decoration::LinkageAttributes, _))) => Ok(None),
             (_, Some((spirv::Decoration::NonUniform, _))) if self.settings.drop_non_uniform => Ok(None),

@@ -33,8 +33,12 @@ impl<'a> Cursor<'a> {
 }
 
 impl<'a> Loader<'a> {
-    /// A cursor whose first location is the function's own. `note` is the front end's for the function.
-    pub(super) fn location_cursor(&mut self, function: u32, note: Option<&str>) -> Result<Cursor<'a>, Malformed> {
+    /// A cursor whose first location is the function's own. `noted` is that location in a raw module.
+    pub(super) fn location_cursor(
+        &mut self,
+        function: u32,
+        noted: Option<(&str, SourceRange)>,
+    ) -> Result<Cursor<'a>, Malformed> {
         let input = self.input();
         if input.is_object() {
             return Ok(Cursor::Stored(
@@ -42,7 +46,7 @@ impl<'a> Loader<'a> {
             ));
         }
         let pool = &mut self.program.pool;
-        let current = note.and_then(SourceRange::parse).map_or(Loc::UNKNOWN, |(file, range)| {
+        let current = noted.map_or(Loc::UNKNOWN, |(file, range)| {
             let file = pool.text(file);
             pool.source_location(file, range)
         });

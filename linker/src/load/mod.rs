@@ -5,8 +5,14 @@
 
 mod bodies;
 mod globals;
+mod inputs;
 mod locations;
 mod normalize;
+mod notes;
+mod roots;
+
+pub use inputs::Inputs;
+pub use roots::{load_reached, load_whole};
 
 use crate::binary::{self, Malformed, Words};
 use crate::diagnostic::{Diagnostic, Result};

@@ -65,7 +65,7 @@ fn expand(line: &str) -> String {
 fn check(case: &str) -> Option<String> {
     let directives: Vec<_> = case.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).collect();
     let raw = assemble(&case.lines().skip(1).map(expand).collect::<String>());
-    let (mut program, _) = crate::report::load_whole(&Input::from_bytes("case", &raw).unwrap()).unwrap();
+    let (mut program, _) = crate::load::load_whole(&Input::from_bytes("case", &raw).unwrap()).unwrap();
     let passes = directives.iter().filter(|(key, _)| *key == "run").flat_map(|(_, passes)| passes.split(", "));
     passes.for_each(|pass| run(pass, &mut program));
 

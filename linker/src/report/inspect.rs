@@ -4,6 +4,7 @@ use crate::binary;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::FunctionId;
+use crate::load::load_whole;
 use crate::object::Input;
 use crate::target::Target;
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ impl Inspect {
         let input = Input::open(&self.path)?;
         let blame = |cause| Diagnostic::unreadable(&self.path, cause);
         input.check_all().map_err(blame)?;
-        let (program, exports) = super::load_whole(&input)?;
+        let (program, exports) = load_whole(&input)?;
         let reach = Reach::new(&program, &program.entry_points, &exports, |_| true);
         let target = Target::named(&input.metadata.identity.target_env);
 

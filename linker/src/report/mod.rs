@@ -10,34 +10,6 @@ pub use inspect::Inspect;
 pub use size::Size;
 pub use why::Why;
 
-use crate::diagnostic::Result;
-use crate::ir::{FunctionId, Program};
-use crate::load::{Loader, Settings};
-use crate::object::Input;
-use std::path::PathBuf;
-
-/// All of one input, and its exports.
-pub fn load_whole(input: &Input) -> Result<(Program, Vec<FunctionId>)> {
-    let mut program = Program::default();
-    let exports = Loader::new(std::slice::from_ref(input), Settings::default(), &mut program).load_all()?;
-    Ok((program, exports))
-}
-
-/// What the entry points of some objects reach. With `only`, just those entry points.
-fn load_reached(paths: &[PathBuf], only: &[String]) -> Result<(Vec<Input>, Program)> {
-    let inputs = paths.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>, _>>()?;
-    let mut program = Program::default();
-    let mut loader = Loader::new(&inputs, Settings { resolve_imports: true, ..Settings::default() }, &mut program);
-    let mut offers = Vec::new();
-    for input in 0..inputs.len() {
-        offers.extend(loader.offers(input)?);
-    }
-    crate::link::choose_entry_points(&mut offers, only)?;
-    loader.add_entry_points(&offers)?;
-    loader.run()?;
-    Ok((inputs, program))
-}
-
 fn without_generic_arguments(path: &str) -> &str {
     path.rsplit_once("::<").filter(|_| path.ends_with('>')).map_or(path, |(plain, _)| plain)
 }

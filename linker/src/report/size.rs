@@ -4,6 +4,7 @@ use super::treemap::{self, Group};
 use crate::binary::grammar;
 use crate::diagnostic::Result;
 use crate::ir::Function;
+use crate::load::load_reached;
 use crate::object::Input;
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -30,7 +31,7 @@ fn bytes(function: &Function) -> usize {
 
 impl Size {
     pub fn run(self) -> Result<String> {
-        let (inputs, program) = super::load_reached(&self.objects, &self.entry_point)?;
+        let (inputs, program) = load_reached(&self.objects, &self.entry_point)?;
         let group = |input: &Input| Group { name: input.metadata.identity.crate_name.clone(), items: Vec::new() };
         let mut crates: Vec<_> = inputs.iter().map(group).collect();
         for (id, function) in program.functions.iter_enumerated().filter(|(_, function)| function.is_defined()) {

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Callers, Diagnostic, Result, Span, nearest};
 use crate::ir::{Function, Loc};
+use crate::load::load_reached;
 use indexmap::{IndexMap, IndexSet};
 use std::path::PathBuf;
 
@@ -24,7 +25,7 @@ impl Why {
     }
 
     pub fn run(self) -> Result<String> {
-        let (_, program) = super::load_reached(&self.objects, &self.entry_point)?;
+        let (_, program) = load_reached(&self.objects, &self.entry_point)?;
         let (pool, callers) = (&program.pool, Callers::new(&program, &program.entry_points));
         // Each name that is alive, inlined or not: a function, a place in it, and how many frames lie below the name.
         let mut alive = IndexMap::new();

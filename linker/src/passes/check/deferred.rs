@@ -1,7 +1,7 @@
 //! Deferred errors: what the front end could not compile, which counts only if it is reached.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::ir::{Decorations, GlobalId, Inst, Op, Pool, Program, SourceRange, Traits};
+use crate::ir::{Decoration, Decorations, GlobalId, Inst, Op, Pool, Program, Traits};
 
 /// A deferred error that an instruction has or depends on.
 pub struct Cause<'a> {
@@ -12,9 +12,9 @@ pub struct Cause<'a> {
 }
 
 fn own_cause(pool: &Pool, decorations: Decorations, origin: Option<GlobalId>) -> Option<Cause<'_>> {
-    let reason = pool.decorations_have(decorations, Traits::DEFERRED_ERROR).then(|| pool.note(decorations, 'Z'))??;
-    let span =
-        pool.note(decorations, 'L').and_then(SourceRange::parse).map(|(file, range)| Span { file: file.into(), range });
+    let notes = || pool[decorations].iter();
+    let reason = notes().find_map(Decoration::error_reason)?;
+    let span = notes().find_map(Decoration::location).map(|(file, range)| Span { file: file.into(), range });
     Some(Cause { reason, span, origin })
 }
 

@@ -1,9 +1,10 @@
 //! The objects of one link: which there are, whether they fit together, and which entry points they give.
 
+use super::roots::choose_entry_points;
+use super::{Loader, Offer, Settings};
 use crate::allowed::Allowed;
-use crate::diagnostic::{Diagnostic, Errors, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Program;
-use crate::load::{Loader, Offer, Settings};
 use crate::object::Input;
 use crate::options::{LinkOptions, ModuleOutput};
 use rspirv::spirv::Capability;
@@ -111,27 +112,4 @@ impl Inputs {
         ));
         Err(error.help("rename one, or link them apart with `multimodule = True`"))
     }
-}
-
-/// Sorts the entry points and keeps those in `wanted`, or all if that is empty.
-pub fn choose_entry_points(offers: &mut Vec<Offer>, wanted: &[String]) -> Result<()> {
-    if offers.is_empty() {
-        let error = Diagnostic::new("there is no entry point to link");
-        return Err(error
-            .help("mark a function with a stage, such as `#[spirv(compute(threads(64)))]` or `#[spirv(fragment)]`")
-            .into());
-    }
-    offers.sort_by_key(|offer| (offer.name, offer.model));
-    let names: Vec<_> = offers.iter().map(|offer| offer.name).collect();
-    let unknown = wanted.iter().filter(|name| names.binary_search(&name.as_str()).is_err()).map(|name| {
-        let error = Diagnostic::new(format!("there is no entry point `{name}`"));
-        match nearest(name, names.iter().copied()) {
-            Some(near) => error.help(format!("did you mean `{near}`?")),
-            None => error.note(format!("the entry points are `{}`", names.join("`, `"))),
-        }
-    });
-    Errors(unknown.collect()).into_result()?;
-    let wanted: FxHashSet<_> = wanted.iter().map(String::as_str).collect();
-    offers.retain(|offer| wanted.is_empty() || wanted.contains(offer.name));
-    Ok(())
 }
