@@ -44,8 +44,8 @@ pub fn link(roots: &[&[u8]], flags: &[&str]) -> Result<Vec<Vec<u32>>, String> {
     let inputs =
         &roots.map_err(Errors::from).and_then(|roots| Inputs::new(roots, Vec::new(), options)).map_err(describe)?;
     let sources = &Sources::new(&[]);
-    let link =
-        Link { options, inputs, sources, progress: &Progress::new(false), dumps: &Dumps::new(options, &[], sources) };
+    let (progress, dumps) = (Progress::new(false), Dumps::new(options, &[], sources));
+    let link = Link::new(options, inputs, sources, &progress, &dumps);
     Ok(link.run(&mut Program::default()).map_err(describe)?.into_iter().map(|module| module.words).collect())
 }
 

@@ -42,6 +42,10 @@ impl Progress {
         result
     }
 
+    pub fn pass_if<T>(&self, chosen: bool, pass: &'static str, work: impl FnOnce() -> T) -> Option<T> {
+        chosen.then(|| self.pass(pass, work))
+    }
+
     pub fn take_events(&self) -> Vec<Event> {
         self.events
             .iter()

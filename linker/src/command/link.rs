@@ -23,7 +23,7 @@ pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
     };
     let sources = Sources::new(&inputs.files);
     let dumps = Dumps::new(options, &inputs.files, &sources);
-    let link = Link { options, inputs: &inputs, sources: &sources, progress: &progress, dumps: &dumps };
+    let link = Link::new(options, &inputs, &sources, &progress, &dumps);
 
     let mut program = Program::default();
     let result = opened.and_then(|()| {

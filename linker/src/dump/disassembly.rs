@@ -18,7 +18,7 @@ pub fn select(options: &DumpOptions, draft: &Draft, words: &[u32]) -> Option<Str
         text += &binary::disassemble(words).unwrap_or_else(|cause| cause + "\n");
     }
     // Functions are found by their names, which the output itself may lack.
-    let named = selects.then(|| rspirv::dr::load_words(draft.emit(Detail::Names, false).ok()?).ok()).flatten();
+    let named = selects.then(|| rspirv::dr::load_words(draft.emit(Detail::Names, None).ok()?).ok()).flatten();
     if let Some(module) = named {
         if options.disassemble_globals {
             text.extend(module.global_inst_iter().map(|inst| inst.disassemble() + "\n"));

@@ -78,10 +78,10 @@ impl<'a> Dumps<'a> {
         }
     }
 
-    /// The detail that SPIR-T dumps show, and whether they hold source text.
-    fn spirt_detail(&self) -> (Detail, bool) {
+    /// The detail that SPIR-T dumps show, and the source text that they hold.
+    fn spirt_detail(&self) -> (Detail, Option<&'a Sources<'a>>) {
         let detail = if self.options.spirt_strip_custom_debuginfo_from_dumps { Detail::Names } else { Detail::Lines };
-        (detail, self.options.spirt_keep_debug_sources_in_dumps)
+        (detail, self.options.spirt_keep_debug_sources_in_dumps.then_some(self.sources))
     }
 
     /// Writes `NAME.spirt` and `NAME.spirt.html`, or says in them why there is no SPIR-T.
@@ -122,11 +122,11 @@ impl<'a> Dumps<'a> {
     }
 
     fn unfinished(&self, program: &Program, header: Header) -> Result<Vec<u32>, Diagnostic> {
-        let (detail, with_sources) = self.spirt_detail();
+        let (detail, sources) = self.spirt_detail();
         let reach = Reach::new(program, &program.entry_points, &[], |_| true);
         let mut emitter = Emitter::new(program, &reach, detail);
         emitter.linkable = true;
-        emit_module(emitter, program, &header, with_sources.then_some(self.sources))
+        emit_module(emitter, program, &header, sources)
     }
 
     /// The function that was being changed is lost, and stands as a declaration.
@@ -151,14 +151,14 @@ impl<'a> Dumps<'a> {
     }
 
     pub fn after_split(&self, draft: &Draft) {
-        let (detail, with_sources) = self.spirt_detail();
+        let (detail, sources) = self.spirt_detail();
         if let Some(directory) = &self.options.dump_post_split {
-            self.three_forms(directory, draft.name, draft.emit(detail, with_sources));
+            self.three_forms(directory, draft.name, draft.emit(detail, sources));
         }
         for (directory, every_step) in [(&self.options.dump_spirt_passes, true), (&self.options.dump_spirt, false)] {
             if let Some(directory) = directory {
                 self.spirt(directory, draft.name, || {
-                    spirt_text::passes(&draft.emit(detail, with_sources)?, self.link, every_step)
+                    spirt_text::passes(&draft.emit(detail, sources)?, self.link, every_step)
                 });
             }
         }

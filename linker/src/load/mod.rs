@@ -12,7 +12,7 @@ mod notes;
 mod roots;
 
 pub use inputs::Inputs;
-pub use roots::{load_reached, load_whole};
+pub use roots::{load_output, load_reached, load_whole};
 
 use crate::binary::{self, Malformed, Words};
 use crate::diagnostic::{Diagnostic, Result};

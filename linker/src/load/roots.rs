@@ -14,6 +14,14 @@ pub fn load_whole(input: &Input) -> Result<(Program, Vec<FunctionId>)> {
     Ok((program, exports))
 }
 
+/// All of a module that has been through the link, with the storage classes that it got there.
+pub fn load_output(name: &str, words: Vec<u32>) -> Result<Program> {
+    let mut program = Program::default();
+    let settings = Settings { keep_storage_classes: true, ..Settings::default() };
+    Loader::new(&[Input::from_words(name, words)?], settings, &mut program).load_all()?;
+    Ok(program)
+}
+
 /// What the entry points of some objects reach. With `only`, just those entry points.
 pub fn load_reached(paths: &[PathBuf], only: &[String]) -> Result<(Vec<Input>, Program)> {
     let inputs = paths.iter().map(|path| Input::open(path)).collect::<Result<Vec<_>, _>>()?;

@@ -1,11 +1,13 @@
 //! Chooses, from what the target allows, the capabilities and extensions that a module declares.
 
+use super::locate::locate;
 use super::needs::{Need, find_needs};
-use super::{Draft, explain, tools};
+use super::{Draft, tools};
 use crate::allowed::{Allowed, missing_capability, missing_extension, with_implied};
 use crate::diagnostic::{Diagnostic, Errors};
 use crate::emit::{Detail, Header, Reach};
 use crate::ir::Program;
+use crate::options::LinkOptions;
 use crate::target::Target;
 use rspirv::dr::Operand;
 use rspirv::spirv::Capability;
@@ -40,7 +42,7 @@ pub fn declare(program: &Program, reach: &Reach, allowed: &Allowed, target: Targ
         if let Err(error) = meet(&mut header, need, what, allowed, target)
             && !need.optional
         {
-            errors.0.push(explain::locate(program, reach, error, *origin));
+            errors.0.push(locate(program, reach, error, *origin));
         }
     }
     header.capabilities.sort();
@@ -80,8 +82,7 @@ fn meet(header: &mut Header, need: &Need, what: &str, allowed: &Allowed, target:
 
 /// For a module that failed validation: if declaring all that is allowed makes it valid, keeps the
 /// part of that which matters, and returns true.
-pub fn consult_validator(draft: &mut Draft, allowed: &Allowed) -> bool {
-    let options = draft.link.options;
+pub fn consult_validator(draft: &mut Draft, allowed: &Allowed, options: &LinkOptions) -> bool {
     let Ok(sections) = draft.emitter(Detail::Stripped).write(draft.header.memory_model) else { return false };
     let is_valid = |header: &Header| tools::validate(&sections.join(header), options).is_ok();
     let everything = allowed.header(options.target_env);

@@ -1,18 +1,19 @@
 //! Traces a complaint about an instruction of the output back to the Rust line.
 
 use super::Draft;
+use super::locate::locate;
 use super::tools::{self, Complaint};
 use crate::allowed::{Allowed, missing_capability, missing_extension};
 use crate::binary::{self, HEADER_WORDS, grammar};
-use crate::diagnostic::{Callers, Diagnostic};
-use crate::emit::{Detail, Origin, Reach};
-use crate::ir::{EntryPoint, GlobalId, Inst, Op, Program};
+use crate::diagnostic::Diagnostic;
+use crate::emit::{Detail, Origin};
+use crate::ir::{EntryPoint, GlobalId, Op, Program};
+use crate::options::LinkOptions;
 use rspirv::spirv::{Capability, Decoration};
-use rustc_hash::FxHashSet;
 
-pub fn explain(draft: &Draft, allowed: &Allowed, complaint: Complaint) -> Diagnostic {
+pub fn explain(draft: &Draft, allowed: &Allowed, options: &LinkOptions, complaint: Complaint) -> Diagnostic {
     // With names, the message reads better; and before the optimiser, instructions can still be traced.
-    let (Complaint { message, .. }, origin) = trace(draft).unwrap_or((complaint, None));
+    let (Complaint { message, .. }, origin) = trace(draft, options).unwrap_or((complaint, None));
     let mut error = Diagnostic::new(format!("the module is not valid SPIR-V: {}", message.trim()));
     if let Some(Origin::EntryPoint(index)) = origin.filter(|_| message.contains("location assignment")) {
         error = overlapping_locations(draft.program, &draft.reach.entry_points[index], error);
@@ -28,8 +29,7 @@ pub fn explain(draft: &Draft, allowed: &Allowed, complaint: Complaint) -> Diagno
     locate(draft.program, &draft.reach, error, origin.unwrap_or(Origin::EntryPoint(0)))
 }
 
-fn trace(draft: &Draft) -> Option<(Complaint, Option<Origin>)> {
-    let options = draft.link.options;
+fn trace(draft: &Draft, options: &LinkOptions) -> Option<(Complaint, Option<Origin>)> {
     // Such a module is not meant to be valid before `qptr` has been through it.
     (!options.uses_qptr()).then_some(())?;
     let mut emitter = draft.emitter(Detail::Names);
@@ -69,34 +69,4 @@ fn overlapping_locations(program: &Program, entry: &EntryPoint, error: Diagnosti
         Diagnostic::new(format!("two parameters of `{}` have overlapping locations", entry.name)).note(error.message);
     let error = entry.interface.iter().filter_map(describe).fold(start, Diagnostic::note);
     error.help("a matrix, an array or a struct takes several locations: move the later parameter with `#[spirv(location = N)]`")
-}
-
-/// Puts an error at its origin. For a global, that is the first instruction that depends on it.
-pub fn locate(program: &Program, reach: &Reach, error: Diagnostic, origin: Origin) -> Diagnostic {
-    let callers = Callers::new(program, &reach.entry_points);
-    let function = match origin {
-        Origin::Inst(function, inst) => return callers.locate_inst(error, function, inst),
-        Origin::Function(function) => function,
-        Origin::EntryPoint(index) => reach.entry_points[index].function,
-        Origin::Global(global) => {
-            let mut dependents = FxHashSet::from_iter([global]);
-            for &id in &reach.globals {
-                if program.pool[id].dependencies().any(|part| dependents.contains(&part)) {
-                    dependents.insert(id);
-                }
-            }
-            let uses = |inst: &&Inst| {
-                let mut globals = inst.args.iter().filter_map(|arg| arg.global()).chain([inst.ty]);
-                !matches!(inst.op, Op::Variable | Op::FunctionParameter) && globals.any(|id| dependents.contains(&id))
-            };
-            for &function in &callers.functions {
-                if let Some(user) = program.functions[function].insts.iter().find(uses) {
-                    return callers.locate(error, function, user.loc);
-                }
-            }
-            let declares = |entry: &&EntryPoint| entry.interface.iter().any(|id| dependents.contains(id));
-            reach.entry_points.iter().find(declares).unwrap_or(&reach.entry_points[0]).function
-        }
-    };
-    callers.locate(error, function, program.functions[function].loc)
 }

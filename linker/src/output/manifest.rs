@@ -1,6 +1,6 @@
 //! `NAME.json`: what a host program needs to know of each entry point.
 
-use super::{Draft, Module};
+use super::Draft;
 use crate::diagnostic::Diagnostic;
 use crate::emit::{Detail, Emitter, Reach};
 use crate::ir::EntryPoint;
@@ -11,6 +11,14 @@ use sha2::{Digest, Sha256};
 use std::path::Path;
 
 const FORMAT: u32 = 1;
+
+/// A finished module.
+pub struct Module {
+    /// Given if there is a module for each entry point.
+    pub file_name: Option<String>,
+    pub words: Vec<u32>,
+    pub entry_points: Vec<Entry>,
+}
 
 #[derive(Serialize)]
 struct Manifest {
@@ -30,7 +38,7 @@ pub struct Entry {
 }
 
 /// Reflection reads a module of declarations that keeps its names, so stripping the output loses nothing.
-pub(super) fn describe(draft: &Draft, words: &[u32]) -> Result<Vec<Entry>, Diagnostic> {
+pub fn describe(draft: &Draft, words: &[u32]) -> Result<Vec<Entry>, Diagnostic> {
     let sha256 = format!("{:x}", Sha256::digest(bytemuck::cast_slice(words)));
     let describe = |entry: &EntryPoint| {
         let is_shared = draft.reach.entry_points.len() > 1;

@@ -2,12 +2,9 @@
 
 mod fuse_selects;
 mod reduce;
-mod relayout;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::emit::Detail;
 use crate::options::{LinkOptions, SpirtPass};
-use crate::output::Draft;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirt::transform::{InnerInPlaceTransform, Transformed, Transformer};
 use spirt::visit::{InnerVisit, Visitor};
@@ -45,10 +42,9 @@ pub fn run_passes(module: &mut Module, options: &LinkOptions, mut observe: impl 
     }
 }
 
-pub fn transform(words: &[u32], draft: &Draft, detail: Detail) -> Result<Vec<u32>> {
-    let options = draft.link.options;
+pub fn transform(words: &[u32], name: &str, options: &LinkOptions) -> Result<Vec<u32>> {
     let failure = |cause: &str| {
-        let error = Diagnostic::new(format!("the SPIR-T passes cannot handle the module `{}`: {cause}", draft.name));
+        let error = Diagnostic::new(format!("the SPIR-T passes cannot handle the module `{name}`: {cause}"));
         error.help("`qptr` is experimental in SPIR-T; the `spirt_passes` dump shows how far it gets")
     };
     let mut module = lower(words)?;
@@ -56,8 +52,7 @@ pub fn transform(words: &[u32], draft: &Draft, detail: Detail) -> Result<Vec<u32
     if let Some(complaint) = survey(&module).complaints.first() {
         return Err(failure(complaint).into());
     }
-    let words = module.lift_to_spv_module_emitter().map_err(|error| failure(&error.to_string()))?.words;
-    if options.uses_qptr() { relayout::erase_layouts(words, draft, detail) } else { Ok(words) }
+    Ok(module.lift_to_spv_module_emitter().map_err(|error| failure(&error.to_string()))?.words)
 }
 
 fn for_each_body(module: &mut Module, name: &'static str, pass: impl Fn(&Context, &mut FuncDefBody)) -> &'static str {
