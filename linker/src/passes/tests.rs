@@ -1,9 +1,11 @@
 //! Runs each case in `tests/passes`: text goes in, the named passes run, and text is checked.
 //!
-//! A case starts at `; case: TITLE`. `; run:` lists passes, and the verifier runs after each. Then,
-//! of the disassembly, `; has:` lines must be found in order, `; lacks:` nowhere, and `; N of:` exactly
-//! N times. `BEGIN` stands for the start of `main`, with `%in` read from the buffer `a` through
-//! `%at` and `%if` comparing it with 2; `END %x` stores `%x` there and ends `main`.
+//! A case starts at `; case: TITLE`. `; run:` lists passes, and the verifier runs after each. The disassembly
+//! is then matched by the directives of the `filecheck` crate, such as `; check:` and `; nextln:`. Two shorthands
+//! speak of the whole text, parts of words included: `; lacks:` is found nowhere, and `; N of:` exactly N times.
+//!
+//! `BEGIN` stands for the start of `main`, with `%in` read from the buffer `a` through `%at` and `%if`
+//! comparing it with 2; `END %x` stores `%x` there and ends `main`.
 
 use super::{Growth, legalize, simplify, structurize};
 use crate::assemble::{assemble, disassemble};
@@ -11,6 +13,7 @@ use crate::emit::{Detail, Emitter, Header, Reach};
 use crate::ir::{Program, sweep, verify};
 use crate::object::Input;
 use crate::options::AbortStrategy;
+use filecheck::{CheckerBuilder, NO_VARIABLES};
 use rspirv::spirv::MemoryModel;
 
 const BEGIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n\
@@ -74,16 +77,32 @@ fn check(case: &str) -> Option<String> {
         Header { version: 0x1_0500, memory_model: MemoryModel::Vulkan, capabilities: vec![], extensions: vec![] };
     let text =
         disassemble(&Emitter::new(&program, &reach, Detail::Names).write(header.memory_model).unwrap().join(&header));
-    let mut rest = &text[..];
-    let mut holds = |&&(key, expected): &&(&str, &str)| match key {
-        "run" => true,
-        "has" => rest.split_once(expected).map(|(_, after)| rest = after).is_some(),
-        "lacks" => !text.contains(expected),
-        _ => key.strip_suffix(" of").and_then(|count| count.parse().ok()) == Some(text.matches(expected).count()),
-    };
-    assert!(directives.len() > 1, "a case checks nothing:\n{case}");
-    let (key, expected) = directives.iter().find(|directive| !holds(directive))?;
-    Some(format!("{}: `{key}: {expected}` does not hold of\n{text}", case.lines().next()?))
+    let scripts = scripts(&directives);
+    assert!(scripts.iter().any(|script| !script.is_empty()), "a case checks nothing:\n{case}");
+    scripts.iter().find_map(|script| {
+        let checker = CheckerBuilder::new().text(script).unwrap().finish();
+        let (holds, explanation) = checker.explain(&text, NO_VARIABLES).unwrap();
+        (!holds).then(|| format!("{}:\n{checker}does not hold of\n{text}\n{explanation}", case.lines().next().unwrap()))
+    })
+}
+
+/// What `filecheck` runs: a script for each shorthand, and one with all the other directives.
+fn scripts(directives: &[(&str, &str)]) -> Vec<String> {
+    let (mut scripts, mut in_order) = (Vec::new(), String::new());
+    for &(key, pattern) in directives {
+        let exactly = |count| format!("check: $(){pattern}$()\n").repeat(count) + &format!("not: $(){pattern}$()\n");
+        match (key, key.strip_suffix(" of")) {
+            ("run", _) => {}
+            ("lacks", _) => scripts.push(exactly(0)),
+            (_, Some(count)) => scripts.push(exactly(count.parse().unwrap())),
+            ("check" | "sameln" | "nextln" | "unordered" | "not" | "regex", _) => {
+                in_order += &format!("{key}: {pattern}\n")
+            }
+            _ => panic!("there is no directive `{key}`"),
+        }
+    }
+    scripts.push(in_order);
+    scripts
 }
 
 #[test]
