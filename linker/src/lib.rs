@@ -1,4 +1,5 @@
-//! `spirv-ld`, a linker for SPIR-V compiled from Rust. `docs/linker.md` maps its phases to files.
+//! `spirv-ld`, a linker for SPIR-V compiled from Rust. `docs/linker.md` maps its phases to files, and
+//! `layers.rs` says which module may import which.
 //!
 //! The command line is the interface: [`run`] takes one and returns what to print.
 
@@ -15,6 +16,8 @@ mod files;
 #[cfg(any(test, fuzzing))]
 pub mod in_memory;
 mod ir;
+#[cfg(test)]
+mod layers;
 mod limits;
 mod link;
 mod load;
