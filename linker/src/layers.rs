@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["load"],
     &["passes"],
     &["passes::check", "passes::simplify"],
+    &["passes::lower", "passes::memory"],
     &["passes::legalize"],
     &["passes::structurize"],
     &["output", "report"],

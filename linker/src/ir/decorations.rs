@@ -26,7 +26,11 @@ pub enum Note {
 
 impl Decoration {
     pub fn new(kind: spirv::Decoration) -> Self {
-        Self { op: Op::Decorate, words: [kind as u32].into(), note: None }
+        Self::with_words(Op::Decorate, &[kind as u32])
+    }
+
+    pub fn with_words(op: Op, words: &[u32]) -> Self {
+        Self { op, words: words.into(), note: None }
     }
 
     /// The words are how an object stores it.

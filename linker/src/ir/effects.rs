@@ -22,6 +22,8 @@ impl Inst {
                 _ => Effect::Reads,
             },
             Op::Nop | Op::Phi | Op::Variable | Op::FunctionParameter | Op::ImageTexelPointer => Effect::Reads,
+            Op::UntypedAccessChainKHR | Op::UntypedPtrAccessChainKHR => Effect::None,
+            Op::ExtInst if self.is_about_addresses(pool) => Effect::None,
             Op::ExtInst => self.extended_effect(pool),
             Op::ImageWrite => Effect::Acts,
             _ if between(Op::AccessChain, Op::InBoundsPtrAccessChain)

@@ -4,6 +4,8 @@
 //! crates are one [`GlobalId`]. Instructions keep SPIR-V's opcodes and operand order, but live in
 //! flat arrays per [`Function`] and refer to one another by index.
 
+#[allow(dead_code)]
+mod address;
 mod builder;
 mod cfg;
 mod constants;
@@ -11,12 +13,15 @@ mod current;
 mod decorations;
 mod effects;
 mod function;
+#[allow(dead_code)]
+mod layout;
 mod location;
 mod pool;
 mod sweep;
 mod types;
 mod verify;
 
+pub use address::{ADDRESS_BYTES, Step};
 pub use builder::{Builder, rewrite};
 pub use cfg::{Cfg, Predecessors, is_loop_header};
 pub use current::{current_function, enter_function};

@@ -34,7 +34,7 @@ impl Global {
 
 /// What a global is or holds, at any depth and behind pointers too.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Traits(u8);
+pub struct Traits(u16);
 
 impl Traits {
     pub const NONE: Self = Self(0);
@@ -46,6 +46,8 @@ impl Traits {
     pub const DEFERRED_ERROR: Self = Self(16);
     pub const LAYOUT: Self = Self(32);
     pub const FLOAT16: Self = Self(64);
+    /// An untyped pointer.
+    pub const ADDRESS: Self = Self(128);
 }
 
 impl BitOr for Traits {
@@ -99,6 +101,7 @@ impl Pool {
             let global = &self.globals[index];
             let own = match (global.op, global.args.first()) {
                 (Op::TypePointer, _) => Traits::POINTER,
+                (Op::TypeUntypedPointerKHR, _) => Traits::ADDRESS,
                 (Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR, _) => Traits::HANDLE,
                 (Op::TypeInt, Some(Operand::Literal(8))) => Traits::INT8,
                 (Op::TypeInt, Some(Operand::Literal(16))) => Traits::INT16,
