@@ -1,22 +1,15 @@
 """`crates`: targets from a Cargo workspace."""
 
 load("//toolchain/cargo:crate_set.bzl", "ANNOTATION_ATTRS", "SET_ATTRS", "crate_set", "encode_annotation")
-
-_BUILT_IN_SET = "rust_gpu_crates"
+load("//toolchain/cargo:default_crates.bzl", "default_crates")
 
 _from_cargo = tag_class(
     doc = "Makes `@NAME//:CRATE` of every crate that `cargo build` would compile for SPIR-V.",
     attrs = SET_ATTRS | {
-        "default": attr.bool(doc = "In the root module: take `//toolchain:spirv_std` and `:glam` from this set."),
+        "default": attr.bool(doc = "In the root module: take the crate labels of `//toolchain` from this set."),
         "name": attr.string(doc = "The repository's name.", mandatory = True),
     },
 )
-
-def _default_crates_impl(ctx):
-    aliases = ['alias(name = "{0}", actual = "@{1}//:{0}", visibility = ["//visibility:public"])\n'.format(crate, ctx.attr.set) for crate in ["glam", "spirv_std"]]
-    ctx.file("BUILD.bazel", "".join(aliases), executable = False)
-
-_default_crates = repository_rule(_default_crates_impl, attrs = {"set": attr.string()})
 
 def _crates_impl(ctx):
     owners = {}
@@ -43,7 +36,7 @@ def _crates_impl(ctx):
             crate_set(name = cpu_set, kind = "cpu", set_name = tag.name, annotations = annotations, **attributes)
     if len(defaults) > 1:
         fail("only one crate set can be the default, but these are: " + ", ".join(defaults))
-    _default_crates(name = "rust_gpu_default_crates", set = defaults[0] if defaults else _BUILT_IN_SET)
+    default_crates(name = "rust_gpu_default_crates", versions = "@%s//:versions.json" % defaults[0] if defaults else None)
     return ctx.extension_metadata(reproducible = True)
 
 crates = module_extension(

@@ -1,10 +1,6 @@
 """The usual mistakes in a lock file, which otherwise surface as baffling type errors."""
 
-load("//toolchain:pins.bzl", "FRONT_END")
-
 visibility("private")
-
-_FRONT_END_CRATES = ["spirv-std", "spirv-std-macros", "spirv-std-types"]
 
 def check_shader_crates(ctx, units):
     """Fails, with the remedy, on crates that cannot work together.
@@ -13,21 +9,16 @@ def check_shader_crates(ctx, units):
         ctx: The context of `crate_set`.
         units: What `read_graph` returned.
     """
-    packages = {unit.package.id: unit.package for unit in units.values()}.values()
-    wanted = ctx.attr.spirv_std_version or FRONT_END
-    mismatched = [package for package in packages if package.name in _FRONT_END_CRATES and package.version != wanted]
-    if mismatched:
-        order = sorted(mismatched, key = lambda package: package.name)
-        fail("%s has %s %s, which does not match the front end, %s. Require `=%s` in Cargo.toml, or run:\n%s" % (
-            ctx.attr.lockfile,
-            order[0].name,
-            order[0].version,
-            wanted,
-            wanted,
-            "\n".join(["  cargo update %s@%s --precise %s" % (package.name, package.version, wanted) for package in order]),
-        ))
-
     shader_units = [unit for unit in units.values() if unit.role == "library" and not unit.for_build]
+    for package in [unit.package for unit in shader_units if unit.package.name == "spirv-std"]:
+        if ctx.attr.spirv_std_version not in ["", package.version]:
+            fail("%s has spirv-std %s, but `spirv_std_version` is %s. Drop that attribute, or require `=%s` in Cargo.toml and run `cargo update --workspace`." % (
+                ctx.attr.lockfile,
+                package.version,
+                ctx.attr.spirv_std_version,
+                ctx.attr.spirv_std_version,
+            ))
+
     theirs = _glams([units[dep] for unit in shader_units if unit.package.name == "spirv-std" for dep in unit.deps])
     others = [version for version in _glams(shader_units) if version not in theirs]
     if theirs and others and not ctx.attr.allow_multiple_glams:

@@ -4,7 +4,7 @@ load(":build_file.bzl", "write_build_file")
 load(":cargo.bzl", "new_cargo", "read_workspace", "unit_graph")
 load(":checks.bzl", "check_shader_crates")
 load(":graph.bzl", "read_graph")
-load(":names.bzl", "member_groups", "public_targets")
+load(":names.bzl", "member_groups", "package_versions", "public_targets")
 load(":sources.bzl", "place_sources")
 load(":targets.bzl", "unit_targets")
 
@@ -18,7 +18,7 @@ SET_ATTRS = {
     "lockfile": attr.label(doc = "The workspace's `Cargo.lock`.", mandatory = True),
     "manifest": attr.label(doc = "The `Cargo.toml` of the workspace, or of one of its members.", mandatory = True),
     "packages": attr.string_list(doc = "The root packages, as Cargo's `-p`. By default, those that `cargo build` builds."),
-    "spirv_std_version": attr.string(doc = "The `spirv-std` to expect, with a front end other than the pinned one."),
+    "spirv_std_version": attr.string(doc = "Refuse a lock file with any other `spirv-std`. By default, any will do."),
 }
 
 ANNOTATION_ATTRS = {
@@ -60,6 +60,7 @@ def _crate_set_impl(ctx):
     for package, targets in unit_targets(ctx, units, places).items():
         write_build_file(ctx, package, targets)
     write_build_file(ctx, "", public_targets(ctx, units, places) + (member_groups(units, places) if hand_written else []))
+    ctx.file("versions.json", json.encode(package_versions(units)), executable = False)
 
 crate_set = repository_rule(
     _crate_set_impl,

@@ -61,3 +61,11 @@ def member_groups(units, places):
         labels = dependency_attributes(units, places, deps)
         targets.append(call("rules.host_group", name = name, deps = labels.libraries + labels.proc_macros, aliases = labels.aliases))
     return targets
+
+def package_versions(units):
+    """From the name of each package that is built for the set's target, to its versions."""
+    versions = {}
+    for unit in units.values():
+        if unit.role == "library" and not unit.for_build:
+            versions.setdefault(unit.package.name, []).append(unit.package.version)
+    return versions

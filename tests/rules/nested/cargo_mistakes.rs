@@ -36,18 +36,19 @@ fn a_wrong_checksum() {
 }
 
 #[test]
-fn a_spirv_std_that_does_not_match_the_front_end() {
+fn any_spirv_std_is_accepted_unless_one_is_asked_for() {
     let workspace = Workspace::shared();
     package(&workspace, "newer", "user", "0.1.0", "spirv-std = { path = 'std' }");
-    package(&workspace, "newer/std", "spirv-std", "0.10.0", "");
+    package(&workspace, "newer/std", "spirv-std", "0.11.3", "");
     adopt(&workspace, "newer");
-    let error = workspace.build_error(&["@newer//:user"]);
-    assert_mentions(
-        &error,
-        &["does not match the front end", "cargo update spirv-std@0.10.0 --precise 0.10.0-alpha.1"],
-    );
-    workspace.set_module(&crate_set("newer", "spirv_std_version = '0.10.0'"));
     workspace.build(&["--nobuild", "@newer//:user"]);
+    workspace.set_module(&crate_set("newer", "spirv_std_version = '0.10.0'"));
+    let error = workspace.build_error(&["@newer//:user"]);
+    assert_mentions(&error, &["has spirv-std 0.11.3, but `spirv_std_version` is 0.10.0"]);
+
+    workspace.set_module(&crate_set("newer", "spirv_std_version = '0.11.3', default = True"));
+    let aliases = run(workspace.bazelw().args(["query", "deps(@rules_rust_gpu//toolchain:spirv_std_0_11, 2)"]));
+    assert_mentions(&aliases, &["@newer//:spirv-std-0.11.3"]);
 }
 
 #[test]

@@ -1,0 +1,1 @@
+//! Cargo wants a target. Only the dependencies matter.
