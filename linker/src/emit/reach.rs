@@ -23,7 +23,10 @@ impl Reach {
         exports: &[FunctionId],
         keep: impl Fn(GlobalId) -> bool,
     ) -> Self {
-        let roots: Vec<_> = entry_points.iter().map(|entry| entry.function).chain(exports.iter().copied()).collect();
+        let mut roots: Vec<_> =
+            entry_points.iter().map(|entry| entry.function).chain(exports.iter().copied()).collect();
+        let declared = entry_points.iter().flat_map(|entry| entry.interface.iter().copied().chain(in_modes(entry)));
+        roots.extend(program.pool.functions_in(declared, &mut FxHashSet::default()));
         let mut reach =
             Self { functions: program.callees_first(&roots), globals: IndexSet::default(), entry_points: vec![] };
         let mut variables_by_function = rustc_hash::FxHashMap::default();
@@ -52,8 +55,7 @@ impl Reach {
             let is_used: FxHashSet<_> = used().collect();
             let declared = entry.interface.iter().copied().filter(|&id| is_used.contains(&id) || keep(id));
             let interface: IndexSet<_, FxBuildHasher> = declared.chain(used()).collect();
-            let in_modes = entry.modes.iter().flat_map(|(_, args)| args).filter_map(|arg| arg.global());
-            interface.iter().copied().chain(in_modes).for_each(|global| reach.add(program, global));
+            interface.iter().copied().chain(in_modes(entry)).for_each(|global| reach.add(program, global));
             reach.entry_points.push(EntryPoint { interface: interface.into_iter().collect(), ..entry.clone() });
         }
         reach
@@ -66,4 +68,8 @@ impl Reach {
             self.globals.insert(id);
         }
     }
+}
+
+fn in_modes(entry: &EntryPoint) -> impl Iterator<Item = GlobalId> + '_ {
+    entry.modes.iter().flat_map(|(_, args)| args).filter_map(|arg| arg.global())
 }

@@ -13,6 +13,7 @@ mod current;
 mod decorations;
 mod effects;
 mod function;
+mod function_address;
 #[allow(dead_code)]
 mod layout;
 mod location;
@@ -38,6 +39,7 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use rspirv::spirv::ExecutionModel;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 define_index_type! { pub struct GlobalId = u32; DISABLE_MAX_INDEX_CHECK = true; }
 define_index_type! { pub struct InstId = u32; DISABLE_MAX_INDEX_CHECK = true; }
@@ -133,11 +135,13 @@ impl Program {
     }
 
     /// What `roots` reach, each function after all that it calls (but for calls that close a cycle).
+    /// A function whose address is taken counts as reached, since it may yet be called.
     pub fn callees_first(&self, roots: &[FunctionId]) -> Vec<FunctionId> {
         let mut order = Vec::new();
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut seen_globals) = (FxHashSet::default(), FxHashSet::default());
+        let mut roots = VecDeque::from_iter(roots.iter().copied());
         let mut stack = Vec::new();
-        for &root in roots {
+        while let Some(root) = roots.pop_front() {
             if seen.insert(root) {
                 stack.push((root, self.functions[root].calls()));
             }
@@ -146,6 +150,7 @@ impl Program {
                     Some((_, callee)) if seen.insert(callee) => stack.push((callee, self.functions[callee].calls())),
                     Some(_) => {}
                     None => {
+                        roots.extend(self.pool.functions_in(self.functions[*caller].globals(), &mut seen_globals));
                         order.push(*caller);
                         stack.pop();
                     }

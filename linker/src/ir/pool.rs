@@ -1,7 +1,7 @@
 //! The interner for everything that lives outside functions.
 
 use super::decorations::DecorationTable;
-use super::{Decorations, GlobalId, Location, Op, Operand, Operands, Text, operands};
+use super::{Decorations, FunctionId, GlobalId, Location, Op, Operand, Operands, Text, operands};
 use index_vec::IndexVec;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -48,6 +48,8 @@ impl Traits {
     pub const FLOAT16: Self = Self(64);
     /// An untyped pointer.
     pub const ADDRESS: Self = Self(128);
+    /// The address of a function.
+    pub const FUNCTION: Self = Self(256);
 }
 
 impl BitOr for Traits {
@@ -64,6 +66,8 @@ pub struct Pool {
     names: FxHashMap<GlobalId, Text>,
     texts: IndexSet<Box<str>, FxBuildHasher>,
     identities: u32,
+    /// The type of each function whose address was made.
+    pub(super) signatures: FxHashMap<FunctionId, GlobalId>,
     pub(super) decorations: DecorationTable,
     pub(super) locations: IndexSet<Location, FxBuildHasher>,
 }
@@ -76,6 +80,7 @@ impl Default for Pool {
             names: FxHashMap::default(),
             texts: IndexSet::default(),
             identities: 0,
+            signatures: FxHashMap::default(),
             decorations: DecorationTable::default(),
             locations: IndexSet::from_iter([Location::Unknown]),
         };
@@ -102,6 +107,7 @@ impl Pool {
             let own = match (global.op, global.args.first()) {
                 (Op::TypePointer, _) => Traits::POINTER,
                 (Op::TypeUntypedPointerKHR, _) => Traits::ADDRESS,
+                (Op::ConstantFunctionPointerINTEL, _) => Traits::FUNCTION,
                 (Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR, _) => Traits::HANDLE,
                 (Op::TypeInt, Some(Operand::Literal(8))) => Traits::INT8,
                 (Op::TypeInt, Some(Operand::Literal(16))) => Traits::INT16,

@@ -61,6 +61,9 @@ impl Loader<'_> {
         if op == Op::String {
             return Ok(self.program.pool.textual(op, inst.string_at(1)?));
         }
+        if op == Op::ConstantFunctionPointerINTEL {
+            return self.function_address(inst.operand(2)?, depth);
+        }
         if !(op.is_type() || op.is_constant() || matches!(op, Op::Variable | Op::Undef)) {
             return Err(format!("Op{} stands where a type, constant or variable belongs", shape.grammar.opname));
         }
@@ -97,6 +100,14 @@ impl Loader<'_> {
             pool.suggest_name(global, name);
         }
         Ok(global)
+    }
+
+    fn function_address(&mut self, id: u32, depth: u8) -> Result<GlobalId, Malformed> {
+        let header = self.input().definition(id)?.map(|offset| self.input().instruction(offset)).transpose()?;
+        let header = header.filter(|inst| inst.is(Op::Function)).ok_or_else(|| format!("id {id} is not a function"))?;
+        let signature = self.nested_global(header.operand(3)?, depth + 1)?;
+        let function = self.function(id)?;
+        Ok(self.program.pool.function_address(function, signature))
     }
 
     /// Equal variables are shared if they stand for a Rust constant, or for one binding under one

@@ -3,6 +3,8 @@
 
 pub mod check;
 pub mod legalize;
+#[allow(dead_code, unused_imports)]
+pub mod lower;
 pub mod simplify;
 mod spill;
 pub mod structurize;

@@ -5,12 +5,14 @@
 //! speak of the whole text, parts of words included: `; lacks:` is found nowhere, and `; N of:` exactly N times.
 //!
 //! `BEGIN` stands for the start of `main`, with `%in` read from the buffer `a` through `%at` and `%if`
-//! comparing it with 2; `END %x` stores `%x` there and ends `main`.
+//! comparing it with 2; `END %x` stores `%x` there and ends `main`. `ADDRESSES` declares `%address`, and
+//! `%bytes` for the access chain that steps to a field.
 
-use super::{Growth, legalize, simplify, structurize};
+use super::{Growth, legalize, lower, simplify, structurize};
 use crate::assemble::{assemble, disassemble};
+use crate::binary::{HEADER_WORDS, instructions};
 use crate::emit::{Detail, Emitter, Header, Reach};
-use crate::ir::{Program, sweep, verify};
+use crate::ir::{Op, Program, sweep, verify};
 use crate::object::Input;
 use crate::options::AbortStrategy;
 use filecheck::{CheckerBuilder, NO_VARIABLES};
@@ -18,6 +20,8 @@ use rspirv::spirv::MemoryModel;
 
 const BEGIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n\
     %at = OpAccessChain %to_u32 %a %0_ %0_\n%in = OpLoad %u32 %at\n%if = OpULessThan %bool %in %2_";
+const ADDRESSES: &str =
+    "%address = OpTypeUntypedPointerKHR Generic\n%byte = OpTypeInt 8 0\n%bytes = OpTypeRuntimeArray %byte";
 
 fn run(pass: &str, program: &mut Program) {
     let printing = AbortStrategy::DebugPrintf { inputs: false, backtrace: true };
@@ -39,6 +43,15 @@ fn run(pass: &str, program: &mut Program) {
         "inline_single_calls" => simplify::inline_single_calls(program, false),
         "remove_unused_parameters" => simplify::remove_unused_parameters(program),
         "propagate_arguments" => simplify::propagate_arguments(program),
+        "object" => *program = load(&crate::in_memory::object("case", bytemuck::cast_slice(&emit(program))).unwrap()),
+        "fold_indirect_calls" => program.edit_live(|pool, function| {
+            for id in function.body().collect::<Vec<_>>() {
+                if let Some(args) = function.direct_call(pool, id) {
+                    function[id].change(Op::FunctionCall, args);
+                }
+            }
+        }),
+        "resolve_indirect_calls" => lower::resolve_indirect_calls(program),
         "rotate" => program.edit_live(simplify::rotate_loops),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
@@ -58,25 +71,45 @@ fn run(pass: &str, program: &mut Program) {
 }
 
 fn expand(line: &str) -> String {
-    match line.strip_prefix("END ") {
-        Some(value) => format!("OpStore %at {value}\nOpReturn\nOpFunctionEnd\n"),
-        None => format!("{}\n", if line == "BEGIN" { BEGIN } else { line }),
+    match (line, line.strip_prefix("END ")) {
+        (_, Some(value)) => format!("OpStore %at {value}\nOpReturn\nOpFunctionEnd\n"),
+        ("BEGIN", _) => format!("{BEGIN}\n"),
+        ("ADDRESSES", _) => format!("{ADDRESSES}\n"),
+        _ => format!("{line}\n"),
     }
+}
+
+fn load(bytes: &[u8]) -> Program {
+    crate::load::load_whole(&Input::from_bytes("case", bytes).unwrap()).unwrap().0
+}
+
+/// `assemble` sorts with `rspirv`, which has no place for a function's address, so another constant stands in.
+pub(super) fn parse(text: &str) -> Program {
+    let text: String = text.lines().map(expand).collect();
+    let raw = assemble(&text.replace("OpConstantFunctionPointerINTEL", "OpConstantCompositeReplicateEXT"));
+    let mut words: Vec<u32> = raw.chunks(4).map(bytemuck::pod_read_unaligned).collect();
+    let stand_ins = instructions(&words, HEADER_WORDS).filter(|(_, inst)| inst.is(Op::ConstantCompositeReplicateEXT));
+    for offset in stand_ins.map(|(offset, _)| offset).collect::<Vec<_>>() {
+        words[offset] = words[offset] & !0xffff | Op::ConstantFunctionPointerINTEL as u32;
+    }
+    load(bytemuck::cast_slice(&words))
+}
+
+fn emit(program: &Program) -> Vec<u32> {
+    let reach = Reach::new(program, &program.entry_points, &[], |_| false);
+    let header =
+        Header { version: 0x1_0500, memory_model: MemoryModel::Vulkan, capabilities: vec![], extensions: vec![] };
+    Emitter::new(program, &reach, Detail::Names).write(header.memory_model).unwrap().join(&header)
 }
 
 /// What is wrong with the case's result, if anything.
 fn check(case: &str) -> Option<String> {
     let directives: Vec<_> = case.lines().filter_map(|line| line.strip_prefix("; ")?.split_once(": ")).collect();
-    let raw = assemble(&case.lines().skip(1).map(expand).collect::<String>());
-    let (mut program, _) = crate::load::load_whole(&Input::from_bytes("case", &raw).unwrap()).unwrap();
+    let mut program = parse(case.split_once('\n').unwrap().1);
     let passes = directives.iter().filter(|(key, _)| *key == "run").flat_map(|(_, passes)| passes.split(", "));
     passes.for_each(|pass| run(pass, &mut program));
 
-    let reach = Reach::new(&program, &program.entry_points, &[], |_| false);
-    let header =
-        Header { version: 0x1_0500, memory_model: MemoryModel::Vulkan, capabilities: vec![], extensions: vec![] };
-    let text =
-        disassemble(&Emitter::new(&program, &reach, Detail::Names).write(header.memory_model).unwrap().join(&header));
+    let text = disassemble(&emit(&program));
     let scripts = scripts(&directives);
     assert!(scripts.iter().any(|script| !script.is_empty()), "a case checks nothing:\n{case}");
     scripts.iter().find_map(|script| {
