@@ -2,11 +2,16 @@
 
 load("//rules:providers.bzl", "ShaderBinaryInfo")
 load("//rules/private/actions:shader_wgsl.bzl", "compile_wgsl")
+load(":link_command.bzl", "LinkCommandInfo", "link_command")
 load(":settings.bzl", "SettingInfo", "TARGET_SCOPE")
 
 visibility("//...")
 
 _DEVICES = ["lavapipe", "gpu"]
+
+_BLENDS = ["alpha", "premultiplied", "additive", "multiply"]
+
+_DEPTH_TESTS = ["less", "less_equal", "greater", "greater_equal", "always"]
 
 # What the Vulkan loader and drivers read to find and choose a GPU.
 _GPU_ENV = ["DISPLAY", "LD_LIBRARY_PATH", "VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LAYER_PATH", "WAYLAND_DISPLAY", "XDG_DATA_DIRS", "XDG_RUNTIME_DIR"]
@@ -49,6 +54,9 @@ def _shader_test_impl(ctx):
         modules = [compile_wgsl(ctx, ctx.executable.wgsl_tool, shader)]
         manifest = modules[0].short_path + "/manifest.json"
 
+    # Only a test that fails links again, to find panics.
+    link = ctx.attr.shader[LinkCommandInfo] if LinkCommandInfo in ctx.attr.shader else LinkCommandInfo(words = [], files = [])
+
     case = ctx.actions.declare_file(ctx.label.name + ".case.json")
     ctx.actions.write(case, json.encode_indent(dict(
         manifest = manifest,
@@ -57,6 +65,9 @@ def _shader_test_impl(ctx):
         workgroups = _extents(ctx, "workgroups", 3),
         image_size = _extents(ctx, "image_size", 2),
         tolerance = tolerance,
+        blend = ctx.attr.blend or None,
+        depth_test = ctx.attr.depth_test or None,
+        link = link.words,
         **{name: getattr(ctx.attr, name) for name in ["differing_pixels", "entry_points", "expected_log", "vertex_count"]}
     )))
     executable = ctx.actions.declare_file(ctx.label.name)
@@ -66,7 +77,7 @@ def _shader_test_impl(ctx):
     on_gpu = ctx.attr._device[SettingInfo].value == "gpu"
     if not on_gpu:
         env["SHADER_RUN_LAVAPIPE"] = "../" + ctx.attr._lavapipe.label.repo_name + "/run"
-    files = [case] + modules + ctx.files.input_files + ctx.files.expected_files + ([] if on_gpu else ctx.files._lavapipe)
+    files = [case] + modules + link.files + ctx.files.input_files + ctx.files.expected_files + ([] if on_gpu else ctx.files._lavapipe)
     return [
         DefaultInfo(executable = executable, runfiles = ctx.runfiles(files)),
         RunEnvironmentInfo(environment = env, inherited_environment = _GPU_ENV if on_gpu else []),
@@ -75,6 +86,8 @@ def _shader_test_impl(ctx):
     ]
 
 SHADER_TEST_ATTRS = {
+    "blend": attr.string(doc = "How a fragment mixes with the picture. By default it replaces the pixel.", values = [""] + _BLENDS),
+    "depth_test": attr.string(doc = "How a fragment's depth must compare with the depth buffer's.", values = [""] + _DEPTH_TESTS),
     "differing_pixels": attr.int(doc = "How many pixels of a picture may be off by more than `tolerance`."),
     "entry_points": attr.string_list(doc = "What to run. By default all, if no two are of one stage."),
     "expected": attr.string_dict(doc = "From a parameter to the values that it must end with."),
@@ -83,7 +96,7 @@ SHADER_TEST_ATTRS = {
     "image_size": attr.int_list(doc = "The size of the picture drawn, and of an image without an input.", default = [256, 256]),
     "input_files": attr.string_keyed_label_dict(doc = "Like `inputs`, from text, `.bin` or `.png` files.", allow_files = True),
     "inputs": attr.string_dict(doc = "From a parameter to the values that it starts with."),
-    "shader": attr.label(doc = "A `shader_binary`.", providers = [ShaderBinaryInfo], mandatory = True),
+    "shader": attr.label(doc = "A `shader_binary`.", providers = [ShaderBinaryInfo], aspects = [link_command], mandatory = True),
     "tolerance": attr.string(doc = "How far a float or a colour channel may be off.", default = "0"),
     "vertex_count": attr.int(doc = "How many vertices to draw.", default = 3),
     "wgsl": attr.bool(doc = "Run the binary's WGSL in place of its SPIR-V."),
@@ -108,7 +121,7 @@ def shader_test(name, size = "small", **kwargs):
 
     Args:
         name: The target's name.
-        size: As for any test.
+        size: As for any test. `small` allows a minute, unless `timeout` says otherwise.
         **kwargs: The test's attributes, and those of every test.
     """
     _shader_test(name = name, size = size, wgsl_tool = Label("//tools:shader-wgsl") if kwargs.get("wgsl") else None, **kwargs)

@@ -9,6 +9,7 @@ use shader_run::picture::Picture;
 
 const DOUBLE: &str = "tests/execution/cases/tiny_entry_points.json";
 const GRAPHICS: &str = "tests/execution/stages/graphics.json";
+const LAYERS: &str = "tests/tools/layers.json";
 
 fn scratch() -> PathBuf {
     let directory = Path::new(&std::env::var("TEST_TMPDIR").unwrap()).join(std::thread::current().name().unwrap());
@@ -25,6 +26,7 @@ fn run(case: &Value, flags: &[&str]) -> Result<String, String> {
         .args([Path::new("--lavapipe"), lavapipe.parent().unwrap()])
         .args(flags)
         .env("TEST_UNDECLARED_OUTPUTS_DIR", scratch())
+        .env("TEST_TMPDIR", scratch())
         .output()
         .unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -111,6 +113,110 @@ fn a_message_that_is_not_printed_fails_the_test() {
     let mut case = doubling(json!({"data": "1"}), json!("2"));
     case["expected_log"] = json!(["hello"]);
     assert_fails(&case, "the shader did not print \"hello\"");
+}
+
+/// The case that `shader_test` wrote for `faulty.rs`, with another table.
+fn faulty(table: &str) -> Value {
+    let mut case: Value = serde_json::from_slice(&fs::read("tests/tools/faulty_test.case.json").unwrap()).unwrap();
+    case["inputs"]["table"] = json!(table);
+    case
+}
+
+#[test]
+fn a_failure_shows_the_panic_with_its_line_and_invocation() {
+    let error = run(&faulty("1 2 9 0"), &[]).unwrap_err();
+    for part in [
+        "`out`: 1 of 4 elements differ",
+        "The shader panicked at tests/tools/faulty.rs:9:5:\n  index out of bounds: the len is 4 but the index is 9\n",
+        "at tests/tools/faulty.rs:18:",
+        "in entry point follow(lane: 2)\n  with Global invocation ID (x, y, z) = (2, 0, 0)\n",
+    ] {
+        assert!(error.contains(part), "`{part}` is missing from:\n{error}");
+    }
+    assert_fails(&faulty("0 0 0 0"), "The shader did not panic.");
+}
+
+#[test]
+fn a_panic_in_every_fragment_is_shown_once() {
+    let mut case = faulty("1");
+    Picture::new([1, 1], vec![255; 4]).unwrap().write(&scratch().join("white.png")).unwrap();
+    case["entry_points"] = json!(["cover", "refuse"]);
+    case["expected"] = json!({"color": {"file": scratch().join("white.png")}});
+    case["image_size"] = json!([16, 8]);
+    assert_fails(&case, "faulty.rs:28:5, in 128 invocations. The first:\n  the table is 100% wrong\n");
+    assert_fails(&case, "with Fragment coord (x,y) = (0.5, 0.5)");
+    case["image_size"] = json!([256, 256]);
+    assert_fails(&case, "The log filled up");
+}
+
+#[test]
+fn a_passing_test_links_nothing_unless_asked() {
+    let mut case = faulty("1 2 9 0");
+    case["expected"]["out"] = json!("2 9 0 1");
+    assert!(run(&case, &["--panics"]).unwrap().contains("The shader panicked at"));
+    case["link"] = json!(["./missing-linker"]);
+    assert!(!run(&case, &[]).unwrap().contains("panic"));
+    case["expected"]["out"] = json!("0 0 0 0");
+    assert_fails(&case, "elements differ");
+    assert_fails(&case, "Cannot tell whether the shader panicked: cannot run ./missing-linker");
+}
+
+/// Covers one pixel with a triangle for each depth and colour, and expects `pixel`.
+fn layered(layers: &[(f32, &str)], pixel: [u8; 4]) -> Value {
+    let expected = scratch().join("pixel.png");
+    Picture::new([1, 1], pixel.to_vec()).unwrap().write(&expected).unwrap();
+    let at: String = layers.iter().map(|(z, _)| format!("-1 -1 {z}  3 -1 {z}  -1 3 {z}\n")).collect();
+    let tint: String = layers.iter().map(|(_, color)| format!("{color}\n").repeat(3)).collect();
+    json!({
+        "manifest": LAYERS, "image_size": [1, 1], "vertex_count": 3 * layers.len(), "tolerance": 0.005,
+        "inputs": {"at": at, "tint": tint}, "expected": {"color": {"file": expected}},
+    })
+}
+
+#[test]
+fn the_depth_test_picks_the_layer() {
+    // Each has its number for its red, in fifths.
+    let layers = [(0.25, "0.2 0 0 1"), (0.75, "0.4 0 0 1"), (0.25, "0.6 0 0 1"), (0.75, "0.8 0 0 1"), (0.5, "1 0 0 1")];
+    for (index, test) in ["less", "greater", "less_equal", "greater_equal", "always"].into_iter().enumerate() {
+        let mut case = layered(&layers, [51 * (index as u8 + 1), 0, 0, 255]);
+        case["depth_test"] = json!(test);
+        case["expected"]["out:depth"] = json!(layers[index].0.to_string());
+        run(&case, if index == 0 { &["--validate"] } else { &[] }).expect(test);
+    }
+}
+
+#[test]
+fn blending_mixes_with_the_background() {
+    let background = scratch().join("background.png");
+    Picture::new([1, 1], vec![100, 200, 0, 100]).unwrap().write(&background).unwrap();
+    for (blend, pixel) in [
+        (json!(null), [102, 0, 51, 153]),
+        (json!("alpha"), [101, 80, 31, 193]),
+        (json!("premultiplied"), [142, 80, 51, 193]),
+        (json!("additive"), [202, 200, 51, 253]),
+        (json!("multiply"), [40, 0, 0, 60]),
+    ] {
+        let mut case = layered(&[(0.5, "0.4 0 0.2 0.6")], pixel);
+        case["inputs"]["color"] = json!({"file": background});
+        case["blend"] = blend;
+        run(&case, &[]).unwrap_or_else(|error| panic!("{}: {error}", case["blend"]));
+    }
+}
+
+#[test]
+fn mistakes_in_depth_and_blending_are_named() {
+    let layer = || layered(&[(0.5, "1 1 1 1")], [255; 4]);
+    let with = |mut case: Value, field: &str, key: &str, value: Value| {
+        case[field][key] = value;
+        case
+    };
+    assert_fails(&with(layer(), "expected", "out:depth", json!("0.5")), "`out:depth` needs a `depth_test`");
+    assert_fails(&with(layer(), "inputs", "color", json!("1 1 1 1")), "the picture to draw over must be a PNG file");
+    let large = json!({"file": "tests/execution/stages/top_left.png"});
+    assert_fails(&with(layer(), "inputs", "color", large), "the background is [8, 8] pixels");
+    let mut case = doubling(json!({"data": "1"}), json!("2"));
+    case["blend"] = json!("alpha");
+    assert_fails(&case, "these are all compute entry points");
 }
 
 #[test]

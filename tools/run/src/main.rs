@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use lexopt::prelude::*;
 use shader_manifest::read_json;
 use shader_run::case::{Case, Mode, Source};
@@ -18,6 +18,7 @@ Usage: shader-run [OPTIONS] CASE.json
 
   --lavapipe DIR   use the lavapipe in DIR, not the machine's GPU
   --validate       turn on the Vulkan validation layer
+  --panics         show panics even if the results are right
   --update         rewrite the expected files that differ
   --time N         compare nothing, and time N dispatches of each compute entry point
 
@@ -35,11 +36,13 @@ fn run() -> Result<ExitCode> {
     let mut path = variable("SHADER_RUN_CASE");
     let mut options = Options { lavapipe: variable("SHADER_RUN_LAVAPIPE"), validate: false };
     let mut mode = Mode::Check(variable("TEST_UNDECLARED_OUTPUTS_DIR").unwrap_or_default());
+    let mut wants_panics = false;
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
             Long("lavapipe") => options.lavapipe = Some(parser.value()?.into()),
             Long("validate") => options.validate = true,
+            Long("panics") => wants_panics = true,
             Long("update") => mode = Mode::Update(variable("BUILD_WORKSPACE_DIRECTORY").unwrap_or_default()),
             Long("time") => mode = Mode::Time(parser.value()?.parse::<NonZeroUsize>()?.get()),
             Long("help") | Short('h') => {
@@ -51,6 +54,10 @@ fn run() -> Result<ExitCode> {
         }
     }
     let case: Case = read_json(&path.context(USAGE)?)?;
+    ensure!(
+        !wants_panics || !case.link.is_empty(),
+        "`--panics` needs the case's `link`, which a `shader_binary` gives"
+    );
     options.validate |= case.prints()?;
     if let Some(directory) = &mut options.lavapipe {
         *directory = std::path::absolute(&directory)?;
@@ -67,6 +74,14 @@ fn run() -> Result<ExitCode> {
     let failures = case.run(&gpu, &mode, &mut |news| println!("{news}"))?;
     for failure in &failures {
         eprintln!("{failure}");
+    }
+    if wants_panics || !(failures.is_empty() || case.link.is_empty()) {
+        drop(gpu);
+        match case.find_panics(&options, &variable("TEST_TMPDIR").unwrap_or_else(env::temp_dir)) {
+            Ok(report) => eprintln!("{report}"),
+            Err(error) if failures.is_empty() => return Err(error),
+            Err(error) => eprintln!("Cannot tell whether the shader panicked: {error:#}"),
+        }
     }
     if failures.is_empty() {
         return Ok(ExitCode::SUCCESS);

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use shader_manifest::{Binding, EntryPoint, Type, read_bytes, read_text};
 
 use super::{Case, Source, has_extension, list};
-use crate::gpu::{Contents, Descriptor, DescriptorType, Format, Resources, Slot, VertexAttribute};
+use crate::gpu::{Contents, Descriptor, DescriptorType, Draw, Format, Merge, Resources, Slot, VertexAttribute};
 use crate::picture::Picture;
 use crate::values::{Scalar, Values};
 
@@ -19,6 +19,17 @@ pub(super) enum Place {
     Attribute(u32),
     /// The picture that is drawn.
     Target,
+    /// The depth buffer, which is no parameter's.
+    Depth,
+}
+
+pub(super) const DEPTH_KEY: &str = "out:depth";
+
+/// A case's inputs, as the device takes them.
+pub(super) struct Bound {
+    pub(super) resources: Resources,
+    pub(super) draw: Draw,
+    pub(super) merge: Merge,
 }
 
 struct Parameter<'a> {
@@ -66,6 +77,9 @@ impl<'a> Interface<'a> {
 
     /// `key` is a parameter's name or number, with `[INDEX]` after it for an array of descriptors.
     pub(super) fn find(&self, key: &str) -> Result<Place> {
+        if key == DEPTH_KEY {
+            return Ok(Place::Depth);
+        }
         let (name, element) = match key.strip_suffix(']').and_then(|key| key.split_once('[')) {
             Some((name, index)) => (name, index.parse().with_context(|| format!("`{key}` has a bad index"))?),
             None => (key, 0),
@@ -95,14 +109,14 @@ impl<'a> Interface<'a> {
 
     /// The one scalar type that a parameter is made of, if there is just one.
     pub(super) fn scalar(&self, place: Place) -> Option<Scalar> {
-        Scalar::named(self.parameter(place)?.ty.only_scalar()?)
+        Scalar::named(if place == Place::Depth { "f32" } else { self.parameter(place)?.ty.only_scalar()? })
     }
 
-    pub(super) fn bind(&self, case: &Case) -> Result<(Resources, Vec<VertexAttribute>)> {
+    pub(super) fn bind(&self, case: &Case) -> Result<Bound> {
         let mut given = BTreeMap::new();
         for (key, source) in &case.inputs {
             let place = self.find(key)?;
-            ensure!(place != Place::Target, "`{key}` is an output");
+            ensure!(place != Place::Depth, "`{key}` is an output");
             let contents = load(source, self.scalar(place)).with_context(|| format!("input `{key}`"))?;
             ensure!(given.insert(place, contents).is_none(), "`{key}` is given twice");
         }
@@ -122,6 +136,12 @@ impl<'a> Interface<'a> {
             };
             given.insert(place, blank);
         }
+
+        let background = match given.remove(&Place::Target) {
+            Some(Contents::Image(picture)) => Some(picture),
+            Some(_) => bail!("the picture to draw over must be a PNG file"),
+            None => None,
+        };
 
         let (mut resources, mut attributes) = (Resources::default(), Vec::new());
         let mut bound = BTreeMap::new();
@@ -166,10 +186,15 @@ impl<'a> Interface<'a> {
                     attributes.push(VertexAttribute { location, format, stride, data });
                 }
                 Place::Descriptor(slot) => bail!("`{key}` has no element {}", slot.element),
-                Place::Target => {}
+                Place::Target | Place::Depth => {}
             }
         }
-        Ok((resources, attributes))
+        let Case { image_size: size, vertex_count, workgroups, depth_test, blend, .. } = *case;
+        Ok(Bound {
+            resources,
+            draw: Draw { size, vertex_count, attributes, workgroups },
+            merge: Merge { background, depth_test, blend },
+        })
     }
 
     fn bind_descriptors(

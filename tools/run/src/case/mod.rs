@@ -2,16 +2,20 @@
 
 mod check;
 mod interface;
+mod panics;
+mod replay;
+mod stages;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use shader_manifest::{EntryPoint, Manifest, read_module};
+use shader_manifest::{EntryPoint, Manifest};
 
-use crate::gpu::{self, Contents, Draw, Gpu, Session, Shader, ShaderStageFlags};
-use interface::{Interface, Place};
+use crate::gpu::{Blend, Contents, DepthTest, Frame, Gpu, Session};
+use interface::{DEPTH_KEY, Interface, Place};
+use stages::Stages;
 
 /// The fields are `shader_test`'s attributes. Paths are relative to the working directory.
 #[derive(Deserialize)]
@@ -22,11 +26,15 @@ pub struct Case {
     pub workgroups: [u32; 3],
     pub image_size: [u32; 2],
     pub vertex_count: u32,
+    pub depth_test: Option<DepthTest>,
+    pub blend: Option<Blend>,
     pub inputs: BTreeMap<String, Source>,
     pub expected: BTreeMap<String, Source>,
     pub expected_log: Vec<String>,
     pub tolerance: f64,
     pub differing_pixels: usize,
+    /// The `spirv-ld link` command that made the modules, less its outputs. It serves to find panics.
+    pub link: Vec<String>,
 }
 
 impl Default for Case {
@@ -37,11 +45,14 @@ impl Default for Case {
             workgroups: [1; 3],
             image_size: [256; 2],
             vertex_count: 3,
+            depth_test: None,
+            blend: None,
             inputs: BTreeMap::new(),
             expected: BTreeMap::new(),
             expected_log: Vec::new(),
             tolerance: 0.0,
             differing_pixels: 0,
+            link: Vec::new(),
         }
     }
 }
@@ -74,49 +85,30 @@ impl Case {
         let manifest = Manifest::read(&self.manifest)?;
         let entries = self.select(&manifest)?;
         let interface = Interface::new(&entries);
-        let (resources, attributes) = interface.bind(self)?;
+        let bound = interface.bind(self)?;
         let places = self.expected.keys().map(|key| interface.find(key)).collect::<Result<Vec<_>>>()?;
+        ensure!(self.depth_test.is_some() || !places.contains(&Place::Depth), "`{DEPTH_KEY}` needs a `depth_test`");
 
-        let mut modules = BTreeMap::new();
-        for entry in &entries {
-            if !modules.contains_key(&entry.file) {
-                modules.insert(&entry.file, read_module(&manifest.path_of(&entry.file))?);
-            }
-        }
-        let session = Session::new(gpu, &resources)?;
-        let mut graphics = Vec::new();
-        for entry in &entries {
-            let shader = Shader { code: &modules[&entry.file], entry_point: &entry.name, stage: stage_of(entry)? };
-            let context = || format!("cannot run `{}`", entry.name);
-            if shader.stage != ShaderStageFlags::COMPUTE {
-                graphics.push(shader);
-            } else if let Mode::Time(repeats) = *mode {
-                let times = session.time(&shader, self.workgroups, repeats).with_context(context)?;
-                report(&format!("{}: {:?}, the median of {repeats} dispatches", entry.name, gpu::median(times)));
-            } else {
-                session.dispatch(&shader, self.workgroups).with_context(context)?;
-            }
-        }
-        if let Mode::Time(_) = mode {
+        let session = Session::new(gpu, &bound.resources)?;
+        let stages = Stages::read(&manifest, &entries)?;
+        if let Mode::Time(repeats) = *mode {
+            stages.time(&session, self.workgroups, repeats, report)?;
             return Ok(Vec::new());
         }
-        let mut rendered = None;
-        if !graphics.is_empty() {
-            check_pipeline(&graphics)?;
-            let Self { image_size: size, vertex_count, workgroups, .. } = *self;
-            rendered = Some(session.draw(&graphics, &Draw { size, vertex_count, attributes, workgroups })?);
-        }
+        let frame = stages.run(&session, &bound)?;
 
-        let printed = gpu.take_printed().join("\n");
+        let messages = gpu.take_printed();
+        let printed = messages.join("\n");
         if !printed.is_empty() {
-            report(&printed);
+            report(&messages.iter().map(|text| text.trim_end()).collect::<Vec<_>>().join("\n"));
         }
         let missing = self.expected_log.iter().filter(|text| !printed.contains(*text));
         let mut failures: Vec<_> = missing.map(|text| format!("the shader did not print {text:?}")).collect();
         for ((key, expected), place) in self.expected.iter().zip(places) {
-            let actual = match (place, &rendered) {
+            let actual = match (place, &frame) {
                 (Place::Descriptor(slot), _) => session.read(slot)?,
-                (Place::Target, Some(picture)) => Contents::Image(picture.clone()),
+                (Place::Target, Some(frame)) => Contents::Image(frame.color.clone()),
+                (Place::Depth, Some(Frame { depth: Some(depth), .. })) => Contents::Buffer(depth.clone()),
                 _ => bail!("`{key}` is not something that a shader writes"),
             };
             let outcome = check::Outcome { key, actual, scalar: interface.scalar(place) };
@@ -150,38 +142,6 @@ impl Case {
         }
         Ok(selected)
     }
-}
-
-fn stage_of(entry: &EntryPoint) -> Result<ShaderStageFlags> {
-    Ok(match entry.stage.as_str() {
-        "compute" => ShaderStageFlags::COMPUTE,
-        "vertex" => ShaderStageFlags::VERTEX,
-        "tessellation_control" => ShaderStageFlags::TESSELLATION_CONTROL,
-        "tessellation_evaluation" => ShaderStageFlags::TESSELLATION_EVALUATION,
-        "geometry" => ShaderStageFlags::GEOMETRY,
-        "task" | "task_ext" => ShaderStageFlags::TASK_EXT,
-        "mesh" | "mesh_ext" => ShaderStageFlags::MESH_EXT,
-        "fragment" => ShaderStageFlags::FRAGMENT,
-        stage => bail!("`{}` is a {stage} shader, which cannot be run here", entry.name),
-    })
-}
-
-fn check_pipeline(shaders: &[Shader]) -> Result<()> {
-    use ShaderStageFlags as Stage;
-    let mut stages = Stage::empty();
-    for shader in shaders {
-        ensure!(!stages.contains(shader.stage), "`{}` is the second shader of its stage", shader.entry_point);
-        stages |= shader.stage;
-    }
-    let tessellation = Stage::TESSELLATION_CONTROL | Stage::TESSELLATION_EVALUATION;
-    let rest = stages & !Stage::FRAGMENT;
-    let complete = [Stage::VERTEX, Stage::VERTEX | tessellation].contains(&(rest & !Stage::GEOMETRY))
-        || rest & !Stage::TASK_EXT == Stage::MESH_EXT;
-    ensure!(
-        complete && stages.contains(Stage::FRAGMENT),
-        "{stages:?} is no pipeline: drawing needs a vertex or a mesh shader, and a fragment shader"
-    );
-    Ok(())
 }
 
 fn list(names: impl Iterator<Item = impl std::fmt::Display>) -> String {

@@ -8,6 +8,11 @@ use anyhow::{Context, Result, ensure};
 use ash::vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
 use ash::{ext, khr, vk};
 
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The most that the layer documents. Its default holds about twenty messages.
+const PRINTED_BYTES: u32 = 1 << 20;
+
 #[derive(Default)]
 pub struct Options {
     /// The `run/` directory of the `vulkan` set-up component. Without it, the machine's own loader
@@ -45,7 +50,15 @@ struct Instance {
 
 impl Gpu {
     pub fn open(options: &Options) -> Result<Self> {
-        let instance = Instance::new(options)?;
+        Self::on(Instance::new(options, false)?)
+    }
+
+    /// With the validation layer, which follows each printed message with the invocation that it came from.
+    pub(crate) fn open_verbose(options: &Options) -> Result<Self> {
+        Self::on(Instance::new(&Options { lavapipe: options.lavapipe.clone(), validate: true }, true)?)
+    }
+
+    fn on(instance: Instance) -> Result<Self> {
         let handle = &instance.handle;
         // SAFETY: every handle comes from this instance, and every structure outlives the call that reads it.
         unsafe {
@@ -159,7 +172,7 @@ unsafe fn create_device(
 }
 
 impl Instance {
-    fn new(options: &Options) -> Result<Self> {
+    fn new(options: &Options, verbose: bool) -> Result<Self> {
         // SAFETY: the libraries are a Vulkan loader and driver, which stay loaded as long as the instance.
         unsafe {
             let loader = match &options.lavapipe {
@@ -188,18 +201,24 @@ impl Instance {
             }
             let mut printf = vk::ValidationFeaturesEXT::default()
                 .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
+            let verbose = vk::Bool32::from(verbose);
+            let settings = [
+                layer_setting(c"printf_buffer_size", vk::LayerSettingTypeEXT::UINT32, &PRINTED_BYTES),
+                layer_setting(c"printf_verbose", vk::LayerSettingTypeEXT::BOOL32, &verbose),
+            ];
+            let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
             let log = Box::<Mutex<Log>>::default();
             let listener = vk::DebugUtilsMessengerCreateInfoEXT::default()
-                .message_severity(Severity::INFO | Severity::ERROR)
+                .message_severity(Severity::INFO | Severity::WARNING | Severity::ERROR)
                 .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
                 .pfn_user_callback(Some(record_message))
                 .user_data((&raw const *log).cast_mut().cast());
             // Without a listener from the start, the layer prints its settings.
             let mut early_listener = listener;
             if options.validate {
-                layers.push(c"VK_LAYER_KHRONOS_validation".as_ptr());
+                layers.push(VALIDATION_LAYER.as_ptr());
                 extensions.push(ext::debug_utils::NAME.as_ptr());
-                info = info.push_next(&mut printf).push_next(&mut early_listener);
+                info = info.push_next(&mut printf).push_next(&mut settings).push_next(&mut early_listener);
             }
             let info = info.enabled_extension_names(&extensions).enabled_layer_names(&layers);
             let handle = loader.create_instance(&info, None).context("cannot start Vulkan")?;
@@ -229,6 +248,12 @@ impl Drop for Instance {
     }
 }
 
+fn layer_setting<'a>(name: &'a CStr, ty: vk::LayerSettingTypeEXT, value: &'a u32) -> vk::LayerSettingEXT<'a> {
+    // ash's `values` would count bytes.
+    let setting = vk::LayerSettingEXT { value_count: 1, p_values: (&raw const *value).cast(), ..Default::default() };
+    setting.layer_name(VALIDATION_LAYER).setting_name(name).ty(ty)
+}
+
 unsafe extern "system" fn record_message(
     severity: Severity,
     _: vk::DebugUtilsMessageTypeFlagsEXT,
@@ -243,7 +268,8 @@ unsafe extern "system" fn record_message(
         if severity == Severity::ERROR {
             log.errors.push(message);
         } else if id.is_some_and(|id| id.to_string_lossy().contains("DEBUG-PRINTF")) {
-            log.printed.push(message);
+            // The layer starts with the name of the call that submitted the shader.
+            log.printed.push(message.split_once("DebugPrintf:\n").map_or(&*message, |(_, text)| text).to_owned());
         }
     }
     vk::FALSE

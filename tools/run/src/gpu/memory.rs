@@ -7,6 +7,7 @@ use super::Session;
 use crate::picture::Picture;
 
 pub(super) const IMAGE_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
+pub(super) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 
 pub(super) struct Buffer {
     pub(super) handle: vk::Buffer,
@@ -17,6 +18,7 @@ pub(super) struct Image {
     pub(super) view: vk::ImageView,
     handle: vk::Image,
     size: [u32; 2],
+    aspect: vk::ImageAspectFlags,
 }
 
 struct Staging {
@@ -38,7 +40,7 @@ impl Staging {
 
 impl Image {
     fn whole(&self) -> [vk::BufferImageCopy; 1] {
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(self.aspect).layer_count(1);
         [vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent(self.size).into())]
     }
 }
@@ -65,42 +67,58 @@ impl Session<'_> {
         Ok(staging.contents())
     }
 
-    /// The image stays in the `GENERAL` layout, which serves every use.
     pub(super) fn upload_image(&self, picture: &Picture) -> Result<Image> {
         use vk::ImageUsageFlags as Usage;
+        let usage = Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT;
+        self.upload_texels(picture.rgba(), picture.size(), IMAGE_FORMAT, vk::ImageAspectFlags::COLOR, usage)
+    }
+
+    /// A depth buffer that holds `depth` everywhere.
+    pub(super) fn upload_depth(&self, depth: f32, size: [u32; 2]) -> Result<Image> {
+        let texels = depth.to_le_bytes().repeat(size[0] as usize * size[1] as usize);
+        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
+        self.upload_texels(&texels, size, DEPTH_FORMAT, vk::ImageAspectFlags::DEPTH, usage)
+    }
+
+    /// The image stays in the `GENERAL` layout, which serves every use.
+    fn upload_texels(
+        &self,
+        texels: &[u8],
+        size: [u32; 2],
+        format: vk::Format,
+        aspect: vk::ImageAspectFlags,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Image> {
         let device = &self.gpu.device;
-        self.check_image_size(picture.size())?;
+        self.check_image_size(size)?;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
-            .format(IMAGE_FORMAT)
-            .extent(extent(picture.size()).into())
+            .format(format)
+            .extent(extent(size).into())
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(
-                Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT,
-            );
+            .usage(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST | usage);
         let handle = self.own(unsafe { device.create_image(&info, None) }?, ash::Device::destroy_image);
         let requirements = unsafe { device.get_image_memory_requirements(handle) };
         let memory = self.allocate(requirements, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
         unsafe { device.bind_image_memory(handle, memory, 0) }?;
 
-        let range =
-            vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
+        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
         let info = vk::ImageViewCreateInfo::default()
             .image(handle)
             .view_type(vk::ImageViewType::TYPE_2D)
-            .format(IMAGE_FORMAT)
+            .format(format)
             .subresource_range(range);
         let view = self.own(unsafe { device.create_image_view(&info, None) }?, ash::Device::destroy_image_view);
-        let image = Image { view, handle, size: picture.size() };
+        let image = Image { view, handle, size, aspect };
         let transition = [vk::ImageMemoryBarrier2::default()
             .dst_stage_mask(vk::PipelineStageFlags2::TRANSFER)
             .dst_access_mask(vk::AccessFlags2::TRANSFER_WRITE)
             .new_layout(vk::ImageLayout::GENERAL)
             .image(handle)
             .subresource_range(range)];
-        let staging = self.stage(picture.rgba())?;
+        let staging = self.stage(texels)?;
         self.submit(|device, commands| unsafe {
             device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&transition));
             device.cmd_copy_buffer_to_image(commands, staging.handle, handle, vk::ImageLayout::GENERAL, &image.whole());
@@ -115,12 +133,17 @@ impl Session<'_> {
     }
 
     pub(super) fn download_image(&self, image: &Image) -> Result<Picture> {
+        Picture::new(image.size, self.download_texels(image)?)
+    }
+
+    /// Both formats have four bytes to a texel.
+    pub(super) fn download_texels(&self, image: &Image) -> Result<Vec<u8>> {
         let staging = self.stage(Picture::blank(image.size).rgba())?;
         self.submit(|device, commands| unsafe {
             let layout = vk::ImageLayout::GENERAL;
             device.cmd_copy_image_to_buffer(commands, image.handle, layout, staging.handle, &image.whole());
         })?;
-        Picture::new(image.size, staging.contents())
+        Ok(staging.contents())
     }
 
     fn stage(&self, bytes: &[u8]) -> Result<Staging> {

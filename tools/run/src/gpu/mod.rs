@@ -6,6 +6,7 @@
 mod compute;
 mod device;
 mod memory;
+mod merge;
 mod render;
 mod session;
 
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 pub use ash::vk::{DescriptorType, Format, ShaderStageFlags};
 pub use device::{Gpu, Options};
+pub use merge::{Blend, DepthTest, Merge};
 pub use session::Session;
 
 use crate::picture::Picture;
@@ -55,13 +57,20 @@ pub enum Contents {
     Sampler,
 }
 
-/// A list of triangles, or of three-point patches, drawn over transparent black.
+/// A list of triangles, or of three-point patches.
 pub struct Draw {
     pub size: [u32; 2],
     pub vertex_count: u32,
     pub attributes: Vec<VertexAttribute>,
     /// The workgroups to launch, where there is a mesh stage.
     pub workgroups: [u32; 3],
+}
+
+/// What a draw leaves.
+pub struct Frame {
+    pub color: Picture,
+    /// With a depth test, an `f32` for each pixel, row by row.
+    pub depth: Option<Vec<u8>>,
 }
 
 pub struct VertexAttribute {

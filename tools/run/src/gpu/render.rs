@@ -1,29 +1,45 @@
-//! Draws with a graphics pipeline into one colour attachment.
+//! Draws with a graphics pipeline into one colour attachment, and maybe a depth buffer.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ash::vk;
 
-use super::memory::{IMAGE_FORMAT, extent};
-use super::{Draw, Session, Shader};
+use super::memory::{DEPTH_FORMAT, IMAGE_FORMAT, Image, extent};
+use super::{Blend, DepthTest, Draw, Frame, Merge, Session, Shader};
 use crate::picture::Picture;
 
 impl Session<'_> {
-    /// Returns what the fragment stage wrote to location 0. There is no culling, depth test or blending.
+    /// Returns what the fragment stage wrote to location 0, over transparent black.
     pub fn draw(&self, shaders: &[Shader], draw: &Draw) -> Result<Picture> {
+        Ok(self.draw_merged(shaders, draw, &Merge::default())?.color)
+    }
+
+    /// Draws with a background, a depth test or blending. There is no culling.
+    pub fn draw_merged(&self, shaders: &[Shader], draw: &Draw, merge: &Merge) -> Result<Frame> {
         let mesh = has_stage(shaders, vk::ShaderStageFlags::MESH_EXT)
             .then(|| self.gpu.mesh.as_ref().context("the device has no mesh shaders"))
             .transpose()?;
         self.check_image_size(draw.size)?;
-        let target = self.upload_image(&Picture::blank(draw.size))?;
-        let pipeline = self.graphics_pipeline(shaders, draw)?;
+        let background = merge.background.clone().unwrap_or_else(|| Picture::blank(draw.size));
+        ensure!(
+            background.size() == draw.size,
+            "the background is {:?} pixels, and `image_size` is {:?}",
+            background.size(),
+            draw.size
+        );
+        let target = self.upload_image(&background)?;
+        let depth = merge.depth_test.map(|test| self.upload_depth(test.farthest(), draw.size)).transpose()?;
+        let pipeline = self.graphics_pipeline(shaders, draw, merge)?;
         let buffers =
             draw.attributes.iter().map(|attribute| self.upload_buffer(&attribute.data)).collect::<Result<Vec<_>>>()?;
-        let attachments =
-            [vk::RenderingAttachmentInfo::default().image_view(target.view).image_layout(vk::ImageLayout::GENERAL)];
+        let attach = |image: &Image| {
+            vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(vk::ImageLayout::GENERAL)
+        };
+        let (attachments, depth_attachment) = ([attach(&target)], depth.as_ref().map(attach).unwrap_or_default());
         let rendering = vk::RenderingInfo::default()
             .render_area(extent(draw.size).into())
             .layer_count(1)
-            .color_attachments(&attachments);
+            .color_attachments(&attachments)
+            .depth_attachment(&depth_attachment);
         self.submit(|device, commands| unsafe {
             device.cmd_begin_rendering(commands, &rendering);
             self.bind(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
@@ -37,10 +53,11 @@ impl Session<'_> {
             }
             device.cmd_end_rendering(commands);
         })?;
-        self.download_image(&target)
+        let depth = depth.map(|image| self.download_texels(&image)).transpose()?;
+        Ok(Frame { color: self.download_image(&target)?, depth })
     }
 
-    fn graphics_pipeline(&self, shaders: &[Shader], draw: &Draw) -> Result<vk::Pipeline> {
+    fn graphics_pipeline(&self, shaders: &[Shader], draw: &Draw, merge: &Merge) -> Result<vk::Pipeline> {
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for (binding, attribute) in (0..).zip(&draw.attributes) {
             bindings.push(vk::VertexInputBindingDescription::default().binding(binding).stride(attribute.stride));
@@ -69,9 +86,12 @@ impl Session<'_> {
         let multisample =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let attachments =
-            [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+            [merge.blend.map(Blend::state).unwrap_or_default().color_write_mask(vk::ColorComponentFlags::RGBA)];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
-        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[IMAGE_FORMAT]);
+        let depth = merge.depth_test.map(DepthTest::state).unwrap_or_default();
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&[IMAGE_FORMAT])
+            .depth_attachment_format(merge.depth_test.map_or(vk::Format::UNDEFINED, |_| DEPTH_FORMAT));
         self.create_pipeline(shaders, |stages| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
@@ -81,6 +101,7 @@ impl Session<'_> {
                 .viewport_state(&viewport)
                 .rasterization_state(&rasterization)
                 .multisample_state(&multisample)
+                .depth_stencil_state(&depth)
                 .color_blend_state(&blend)
                 .layout(self.layout)
                 .push_next(&mut rendering);
