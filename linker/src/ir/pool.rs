@@ -50,6 +50,8 @@ impl Traits {
     pub const ADDRESS: Self = Self(128);
     /// The address of a function.
     pub const FUNCTION: Self = Self(256);
+    pub const INT64: Self = Self(512);
+    pub const INT128: Self = Self(1024);
 }
 
 impl BitOr for Traits {
@@ -111,6 +113,8 @@ impl Pool {
                 (Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR, _) => Traits::HANDLE,
                 (Op::TypeInt, Some(Operand::Literal(8))) => Traits::INT8,
                 (Op::TypeInt, Some(Operand::Literal(16))) => Traits::INT16,
+                (Op::TypeInt, Some(Operand::Literal(64))) => Traits::INT64,
+                (Op::TypeInt, Some(Operand::Literal(128))) => Traits::INT128,
                 (Op::TypeFloat, Some(Operand::Literal(16))) => Traits::FLOAT16,
                 _ => Traits::NONE,
             } | self.decorations.traits(global.decorations);

@@ -23,7 +23,7 @@ const BEGIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n\
 const ADDRESSES: &str =
     "%address = OpTypeUntypedPointerKHR Generic\n%byte = OpTypeInt 8 0\n%bytes = OpTypeRuntimeArray %byte";
 
-fn run(pass: &str, program: &mut Program) {
+pub(super) fn run(pass: &str, program: &mut Program) {
     let printing = AbortStrategy::DebugPrintf { inputs: false, backtrace: true };
     match pass {
         "load" => {}
@@ -52,6 +52,9 @@ fn run(pass: &str, program: &mut Program) {
             }
         }),
         "resolve_indirect_calls" => lower::resolve_indirect_calls(program),
+        "remove_recursion" => lower::remove_recursion(program, 16),
+        "split_128" => lower::split_integers(program, 128).unwrap(),
+        "split_64" => lower::split_integers(program, 64).unwrap(),
         "rotate" => program.edit_live(simplify::rotate_loops),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
@@ -95,7 +98,7 @@ pub(super) fn parse(text: &str) -> Program {
     load(bytemuck::cast_slice(&words))
 }
 
-fn emit(program: &Program) -> Vec<u32> {
+pub(super) fn emit(program: &Program) -> Vec<u32> {
     let reach = Reach::new(program, &program.entry_points, &[], |_| false);
     let header =
         Header { version: 0x1_0500, memory_model: MemoryModel::Vulkan, capabilities: vec![], extensions: vec![] };
