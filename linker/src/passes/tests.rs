@@ -54,6 +54,7 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "resolve_indirect_calls" => lower::resolve_indirect_calls(program),
         "remove_recursion" => lower::remove_recursion(program, 16),
         "split_128" => lower::split_integers(program, 128).unwrap(),
+        "match_signs" => program.edit_live(lower::match_signs),
         "split_64" => lower::split_integers(program, 64).unwrap(),
         "rotate" => program.edit_live(simplify::rotate_loops),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),

@@ -3,7 +3,8 @@
 //! First each operation on such integers becomes some on their halves: `vectors` and `operations` take
 //! instructions apart, `arithmetic`, `floats` and `division` know how, and `halves` writes the result. Then `twins`
 //! replaces each type that holds one. A wide integer's twin is a vector of its 32-bit words, so memory keeps its layout,
-//! and whatever only moves values stays as it is. Uses only instructions that WGSL has.
+//! and whatever only moves values stays as it is. Uses only instructions that WGSL has, once
+//! `match_signs` has run.
 //!
 //! Needs typed pointers, and 128 bits split before 64. Keeps the control flow of every function that there was.
 

@@ -68,7 +68,7 @@ fn check(width: u32, body: &str, constant: Option<u128>, inputs: &[[u128; 2]]) {
     let expected = results(&program);
     for (split, wide) in [(128, Traits::INT128), (64, Traits::INT64)].into_iter().filter(|&(split, _)| split <= width) {
         split_integers(&mut program, split).unwrap_or_else(|_| panic!("`{body}` cannot be split"));
-        run("load", &mut program);
+        run(if split == 64 { "match_signs" } else { "load" }, &mut program);
         for id in program.live_functions() {
             assert!(!program.functions[id].globals().any(|global| program.pool.has(global, wide)), "{body}");
         }
