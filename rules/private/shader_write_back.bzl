@@ -7,7 +7,9 @@ visibility("//...")
 
 def _write_back_impl(ctx):
     binary = ctx.attr.binary[ShaderBinaryInfo]
-    outputs = [binary.module or binary.modules, binary.manifest]
+
+    # The tool takes the last for the manifest.
+    outputs = [file for file in [binary.module, binary.modules, binary.wgsl, binary.manifest] if file]
     executable = ctx.actions.declare_file(ctx.label.name + ".run")
     ctx.actions.symlink(output = executable, target_file = ctx.executable._tool, is_executable = True)
     env = {
@@ -33,7 +35,7 @@ _write_back = rule(_write_back_impl, attrs = _ATTRS, executable = True)
 _write_back_test = rule(_write_back_impl, attrs = _ATTRS, test = True)
 
 def shader_write_back(name, binary, directory, **kwargs):
-    """`bazel run :NAME` copies a binary's modules and manifest into a directory. `NAME_test` fails if they are stale.
+    """`bazel run :NAME` copies a binary's modules, WGSL and manifest into a directory. `NAME_test` fails if they are stale.
 
     Args:
         name: The name of the target to run.
@@ -46,6 +48,6 @@ def shader_write_back(name, binary, directory, **kwargs):
     for package in native.subpackages(include = ["**"], allow_empty = True):
         if (directory + "/").startswith(package + "/"):
             fail("`%s` lies in another package: move this target to the BUILD file in `%s`" % (directory, package))
-    copies = native.glob([directory + "/**/*.spv", directory + "/*.json"], allow_empty = True)
+    copies = native.glob([directory + "/**/*.spv", directory + "/**/*.wgsl", directory + "/*.json"], allow_empty = True)
     _write_back(name = name, binary = binary, directory = directory, **kwargs)
     _write_back_test(name = name + "_test", binary = binary, directory = directory, copies = copies, updater = name, size = "small", **kwargs)
