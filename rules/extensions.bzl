@@ -30,13 +30,14 @@ def _crates_impl(ctx):
                 if tag.name in (annotation.repositories or names)
             ]
 
-            # The second is fetched only if something runs these crates on the CPU.
-            cpu_set = tag.name + ".cpu"
-            crate_set(name = tag.name, kind = "spirv", set_name = tag.name, cpu_set = cpu_set, annotations = annotations, **attributes)
-            crate_set(name = cpu_set, kind = "cpu", set_name = tag.name, annotations = annotations, **attributes)
+            # The other two are fetched only if something runs these crates on the CPU.
+            attributes.update(set_name = tag.name, annotations = annotations)
+            crate_set(name = tag.name, kind = "spirv", **attributes)
+            crate_set(name = tag.name + ".cpu", kind = "cpu", **attributes)
+            crate_set(name = tag.name + ".test", kind = "test", summary = "@%s//:summary.json" % tag.name, **attributes)
     if len(defaults) > 1:
         fail("only one crate set can be the default, but these are: " + ", ".join(defaults))
-    default_crates(name = "rust_gpu_default_crates", versions = "@%s//:versions.json" % defaults[0] if defaults else None)
+    default_crates(name = "rust_gpu_default_crates", summary = "@%s//:summary.json" % defaults[0] if defaults else None)
     return ctx.extension_metadata(reproducible = True)
 
 crates = module_extension(

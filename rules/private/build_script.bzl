@@ -2,7 +2,9 @@
 
 load("//rules/private/actions:rustc.bzl", "execution_requirements", "helper_args")
 load("//toolchain/private:target_spec.bzl", "target_triple", "write_target_spec")
+load(":capabilities.bzl", "CAPABILITY_ATTRS", "target_features")
 load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "cargo_env", "expand_paths", "package_directory", "package_of")
+load(":host.bzl", "host_binary")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo")
 load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "is_for_cpu", "pin_mode", "spirv_target_env")
 load(":toolchain_types.bzl", "HOST")
@@ -11,6 +13,12 @@ visibility("//...")
 
 _PACKAGE_HINT = """the build script of `%s` failed. It runs in a sandbox, with rustc and no other program. \
 If shaders do not need it, give `crates.annotation` `skip_build_script = True` for this crate."""
+
+_RUNNER = Label("//toolchain/build_script")
+
+def build_script_binary(**kwargs):
+    """Compiles a script. The paths in its `env!`s also hold when it runs, which it does in another directory."""
+    host_binary(launcher = _RUNNER, opt_level = 0, **kwargs)
 
 def _build_script_run_impl(ctx):
     rust = ctx.toolchains[HOST].rust
@@ -31,11 +39,13 @@ def _build_script_run_impl(ctx):
         "TARGET": target_triple(spirv_target_env(ctx)) if for_spirv else rust.triple,
     }
     env.update({"CARGO_FEATURE_" + feature.upper().replace("-", "_"): "1" for feature in ctx.attr.crate_features})
+    if for_spirv:
+        env["CARGO_CFG_TARGET_FEATURE"] = ",".join(target_features(ctx))
     if ctx.attr.links:
         env["CARGO_MANIFEST_LINKS"] = ctx.attr.links
     env.update(expand_paths(ctx, ctx.attr.build_script_env, ctx.attr.data))
 
-    args = helper_args(ctx, "build-script", env)
+    args = helper_args(ctx, "run", env)
     args.add(rust.rustc, format = "--rustc=%s").add(directives, format = "--directives=%s")
     args.add_all([out_dir], format_each = "--out-dir=%s", expand_directories = False)
     args.add(package_directory(ctx, package), format = "--directory=%s").add("--target-flag=-O")
@@ -54,10 +64,12 @@ def _build_script_run_impl(ctx):
             args.add(script.links, format = "--links=%s").add(script.directives, format = "--links-directives=%s")
             args.add_all([script.out_dir], format_each = "--links-out-dir=%s", expand_directories = False)
 
+    # The script's `$CARGO` is the helper.
+    inputs += [ctx.executable.script, ctx.toolchains[HOST].helper]
+    listing = ctx.actions.args().add_all(inputs).set_param_file_format("multiline").use_param_file("--inputs=%s", use_always = True)
     ctx.actions.run(
-        executable = ctx.toolchains[HOST].helper,
-        arguments = [args.add("--").add(ctx.executable.script)],
-        tools = [ctx.executable.script],
+        executable = ctx.executable._runner,
+        arguments = [args, listing, ctx.actions.args().add("--").add(ctx.executable.script)],
         inputs = depset(inputs, transitive = [rust.files]),
         outputs = [out_dir, directives],
         execution_requirements = execution_requirements(ctx, env.values()),
@@ -70,7 +82,7 @@ def _build_script_run_impl(ctx):
         BuildScriptInfo(directives = directives, links = ctx.attr.links, out_dir = out_dir),
     ]
 
-_ATTRS = SHADER_SETTINGS_ATTRS | PACKAGE_ATTRS | {name: CRATE_ATTRS[name] for name in ["crate_features", "version"]} | {
+_ATTRS = SHADER_SETTINGS_ATTRS | CAPABILITY_ATTRS | PACKAGE_ATTRS | {name: CRATE_ATTRS[name] for name in ["crate_features", "version"]} | {
     "build_script_env": attr.string_dict(),
     "data": attr.label_list(allow_files = True),
     "for_host": attr.bool(),
@@ -78,6 +90,7 @@ _ATTRS = SHADER_SETTINGS_ATTRS | PACKAGE_ATTRS | {name: CRATE_ATTRS[name] for na
     "links": attr.string(),
     "pkg_name": attr.string(),
     "script": attr.label(executable = True, cfg = "exec", mandatory = True),
+    "_runner": attr.label(default = _RUNNER, executable = True, cfg = "exec"),
 }
 
 shader_build_script_run = rule(_build_script_run_impl, attrs = _ATTRS, toolchains = [HOST], cfg = pin_mode)

@@ -52,6 +52,7 @@ def new_crate(ctx, *, name, root, srcs, **fields):
         "id": "%s-%x" % (name, hash(key) & 0xffffffff),
         "key": key,
         "label": ctx.label,
+        "launcher": None,  # For a build script, the File of its runner.
         "name": name,
         "package": None,  # CargoPackageInfo
         "remappings": [],  # Messages show `shown` for the directory `path`, or for `file`'s path less `path`.
@@ -124,7 +125,7 @@ def cargo_env(ctx, package, name):
     env = {"CARGO_MANIFEST_DIR": directory, "CARGO_MANIFEST_PATH": directory + "/Cargo.toml"}
     if not package:
         return env | package_env({"name": name, "version": ctx.attr.version})
-    return env | package.env | {"RULES_RUST_GPU_WORKSPACE_MANIFEST": "%s/%s" % (STABLE_ROOT, package.manifests[-1].path)}
+    return package.env | env | {"RULES_RUST_GPU_WORKSPACE_MANIFEST": "%s/%s" % (STABLE_ROOT, package.manifests[-1].path)}
 
 def package_env(manifest):
     """`CARGO_PKG_*`.
@@ -232,7 +233,7 @@ def crate_info(crate, file, crate_type, for_spirv = False):
         externs = [extern],
         libraries = depset([file], transitive = [inherited.libraries]),
         native_libraries = inherited.native_libraries,
-        crate_sets = depset([crate.package.crate_set] if crate.package and for_spirv else [], transitive = [inherited.crate_sets]),
+        crate_sets = depset([crate.package.crate_set] if crate.package and crate.name == "spirv_std" and for_spirv else [], transitive = [inherited.crate_sets]),
         remappings = depset(crate.remappings if for_spirv else [], transitive = [inherited.remappings]),
         sources = depset(sources if for_spirv else [], transitive = [inherited.sources]),
     )

@@ -5,7 +5,7 @@ Libraries are only ever reached through the exec configuration, so each is compi
 """
 
 load("//rules/private/actions:host_compile.bzl", "compile_host_library", "compile_host_program", "lint_host_crate")
-load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "crate_from_attributes", "merge_crate_infos")
+load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "STABLE_ROOT", "crate_from_attributes", "merge_crate_infos")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo", "CrateSourceInfo")
 load(":settings.bzl", "to_cpu")
 load(":toolchain_types.bzl", "HOST")
@@ -13,6 +13,9 @@ load(":toolchain_types.bzl", "HOST")
 visibility("//...")
 
 _DEP_PROVIDERS = [[CrateInfo], [BuildScriptInfo]]
+
+# What the build script runner keeps open: the action's root, whatever the working directory.
+_SCRIPT_ROOT = "/proc/self/fd/99"
 
 def _attrs(opt_level):
     return CRATE_ATTRS | PACKAGE_ATTRS | {
@@ -25,6 +28,7 @@ _PROGRAM_ATTRS = {
     "data": attr.label_list(allow_files = True),
     "env": attr.string_dict(doc = "Set by `bazel run` and `bazel test`, with `$(rootpath)` expanded."),
     "env_inherit": attr.string_list(),
+    "launcher": attr.label(doc = "For a build script: its runner, which rustc then runs under.", executable = True, cfg = "exec"),
     "tools": attr.label_list(doc = "Like `data`, in the exec configuration.", allow_files = True, cfg = "exec"),
 }
 
@@ -45,6 +49,9 @@ host_library = rule(
 
 def _program_providers(ctx, crate_type, env):
     crate = crate_from_attributes(ctx, ctx.attr.deps + ctx.attr.shader_deps, ["main.rs", "{name}.rs", "lib.rs", "build.rs"])
+    if ctx.attr.launcher:
+        script_env = {name: value.replace(STABLE_ROOT, _SCRIPT_ROOT) for name, value in crate.env.items()}
+        crate = struct(**(_fields(crate) | {"env": script_env, "launcher": ctx.executable.launcher}))
     program = compile_host_program(ctx, crate, crate_type, ctx.attr.opt_level)
     data = ctx.attr.data + ctx.attr.tools
     runfiles = ctx.runfiles(ctx.files.data + ctx.files.tools + program.shared_libraries)

@@ -9,20 +9,26 @@ load(":toolchain_types.bzl", "HOST")
 
 visibility("//...")
 
-def _lint_aspect(group, lint, doc, attrs):
-    def implementation(target, ctx):
-        if "no-" + group.removesuffix("_checks") in ctx.rule.attr.tags:
-            return [OutputGroupInfo(**{group: depset()})]
-        if ShaderBinaryInfo in target:
-            crates = getattr(ctx.rule.attr, "crate", [])
-            return [OutputGroupInfo(**{group: depset(transitive = [crate[OutputGroupInfo][group] for crate in crates])})]
-        if ShaderLibraryInfo not in target or CrateSourceInfo not in target:
-            return []
-        crate = target[CrateSourceInfo].crate
-        is_published = crate.package and crate.package.published
-        return [OutputGroupInfo(**{group: depset([] if is_published else lint(ctx, target, crate))})]
+_ClippyMembersInfo = provider("The checks of the workspace members at and below a target.", fields = ["checks"])
+_RustfmtMembersInfo = provider("The same, for rustfmt.", fields = ["checks"])
 
-    return dict(implementation = implementation, doc = doc, attr_aspects = ["crate"], attrs = attrs, toolchains = [HOST])
+def _lint_aspect(group, members_info, lint, doc, attrs):
+    """No pattern such as `//...` matches a workspace member, so the targets that depend on one take its checks."""
+
+    def implementation(target, ctx):
+        if ShaderBinaryInfo not in target and ShaderLibraryInfo not in target:
+            return []
+        is_skipped = "no-" + group.removesuffix("_checks") in ctx.rule.attr.tags
+        crate = target[CrateSourceInfo].crate if CrateSourceInfo in target else None
+        is_ours = crate and (not crate.package or crate.package.member)
+        own = lint(ctx, target, crate) if is_ours and not is_skipped else []
+        below = [dep[members_info].checks for dep in getattr(ctx.rule.attr, "deps", []) if members_info in dep]
+        members = depset(own if crate and crate.package else [], transitive = below)
+        crates = [crate[OutputGroupInfo][group] for crate in getattr(ctx.rule.attr, "crate", [])]
+        checks = depset() if is_skipped else depset(own, transitive = [members] + crates)
+        return [members_info(checks = members), OutputGroupInfo(**{group: checks})]
+
+    return dict(implementation = implementation, doc = doc, attr_aspects = ["crate", "deps"], attrs = attrs, toolchains = [HOST])
 
 def _run_clippy(ctx, target, crate):
     host = ctx.toolchains[HOST]
@@ -33,7 +39,7 @@ def _run_clippy(ctx, target, crate):
 
     # LLVM does not know the target, and checking takes no backend.
     flags = ctx.actions.args().add("-Zcodegen-backend=dummy").add(shader_target.spec, format = "--target=%s")
-    flags.add_all(host.rust.flags + SHADER_LANGUAGE_FLAGS + ["-Dwarnings"])
+    flags.add_all(host.rust.flags + SHADER_LANGUAGE_FLAGS + (crate.package.lint_flags if crate.package else []) + ["-Dwarnings"])
     run_rustc(
         ctx,
         crate,
@@ -74,6 +80,7 @@ def _run_rustfmt(ctx, _target, crate):
 
 shader_clippy_aspect = aspect(**_lint_aspect(
     "clippy_checks",
+    _ClippyMembersInfo,
     _run_clippy,
     doc = "Runs clippy for the SPIR-V target, with warnings as errors, for the output group `clippy_checks`.",
     attrs = {"_config": attr.label(default = "//rules:clippy_toml", allow_single_file = ["clippy.toml"])},
@@ -81,6 +88,7 @@ shader_clippy_aspect = aspect(**_lint_aspect(
 
 shader_rustfmt_aspect = aspect(**_lint_aspect(
     "rustfmt_checks",
+    _RustfmtMembersInfo,
     _run_rustfmt,
     doc = "Runs `rustfmt --check`, for the output group `rustfmt_checks`.",
     attrs = {

@@ -5,7 +5,7 @@ visibility("//...")
 CrateInfo = provider(
     "What rustc needs in order to use some crates: one for a library, any number for a group.",
     fields = {
-        "crate_sets": "depset of string: the `crates.from_cargo` sets that they draw on, for SPIR-V.",
+        "crate_sets": "depset of string: the `crates.from_cargo` sets whose `spirv-std` they use, for SPIR-V.",
         "externs": "list of struct(name, owner, file, crate_type, for_spirv, build_script): the crates themselves.",
         "libraries": "depset of File: their metadata, rlibs or proc macros, and those of their dependencies.",
         "native_libraries": "depset of File: C libraries that a host program has to link.",
@@ -41,8 +41,10 @@ CargoPackageInfo = provider(
     fields = {
         "crate_set": "string: the name of its `crates.from_cargo`.",
         "directory": "string: `CARGO_MANIFEST_DIR`, from the action's root.",
-        "env": "dict: `CARGO_PKG_*`.",
+        "env": "dict: `CARGO_PKG_*`, and the `[env]` of Cargo's configuration.",
+        "lint_flags": "list of string: its `[lints]`, as rustc takes them.",
         "manifests": "list of File: its own, then its workspace's if that is another.",
+        "member": "bool: it belongs to the set's workspace.",
         "published": "bool: it comes from a registry or git, so its warnings are not the user's.",
         "shown_directories": "dict: from a directory of links to the one that messages should show.",
         "source_trees": "list of File: directories and files that hold all its sources, or empty.",

@@ -7,6 +7,9 @@ visibility("//...")
 # The `target_env` in which shader crates compile for the host instead.
 CPU = "cpu"
 
+# The same, but a workspace member stands for its unit tests, with their `[dev-dependencies]`.
+UNIT_TEST = "unit-test"
+
 _TARGET_ENV = str(Label("//rules/private:target_env"))
 _MODE = "//command_line_option:compilation_mode"
 
@@ -38,17 +41,18 @@ SHADER_SETTINGS_ATTRS = {
 }
 
 def is_for_cpu(ctx):
-    return ctx.attr._target_env[SettingInfo].value == CPU
+    return ctx.attr._target_env[SettingInfo].value in [CPU, UNIT_TEST]
 
 def spirv_target_env(ctx):
     return DEFAULT_TARGET_ENV if is_for_cpu(ctx) else ctx.attr._target_env[SettingInfo].value
 
 # The mode is part of every output path, so pinning it lets all modes share their crates. Other flags are left
-# alone: a flag that differs from the command line's changes output paths too.
+# alone: a flag that differs from the command line's changes output paths too. A library under test has plain
+# libraries as its dependencies.
 pin_mode = transition(
-    implementation = lambda _settings, _attr: {_MODE: "fastbuild"},
-    inputs = [],
-    outputs = [_MODE],
+    implementation = lambda settings, _attr: {_MODE: "fastbuild", _TARGET_ENV: settings[_TARGET_ENV].replace(UNIT_TEST, CPU)},
+    inputs = [_TARGET_ENV],
+    outputs = [_MODE, _TARGET_ENV],
 )
 
 to_target_env = transition(
@@ -59,6 +63,12 @@ to_target_env = transition(
 
 to_cpu = transition(
     implementation = lambda _settings, _attr: {_TARGET_ENV: CPU},
+    inputs = [],
+    outputs = [_TARGET_ENV],
+)
+
+to_unit_test = transition(
+    implementation = lambda _settings, _attr: {_TARGET_ENV: UNIT_TEST},
     inputs = [],
     outputs = [_TARGET_ENV],
 )

@@ -28,8 +28,8 @@ def check_shader_deps(deps):
     sets = sorted(depset(transitive = [info.crate_sets for info in infos]).to_list())
     if len(sets) > 1:
         fail(
-            "this shader mixes crates from @%s. Each set has its own `spirv-std` and `glam`, whose types do not match. " % " and @".join(sets) +
-            "Take them all from one set: `default = True` in `crates.from_cargo` makes //toolchain:spirv_std and :glam yours.",
+            "this shader mixes the `spirv-std` of @%s, whose types do not match. " % " and @".join(sets) +
+            "Take it from one set: `default = True` in `crates.from_cargo` makes //toolchain:spirv_std and its like yours.",
         )
 
 def _shader_library_impl(ctx):

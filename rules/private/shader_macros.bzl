@@ -1,8 +1,8 @@
 """The code that runs on the host while a hand-written shader crate builds."""
 
-load(":build_script.bzl", "shader_build_script_run")
+load(":build_script.bzl", "build_script_binary", "shader_build_script_run")
 load(":crate.bzl", "CRATE_ATTRS")
-load(":host.bzl", "host_binary", "host_library_providers")
+load(":host.bzl", "host_library_providers")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo")
 load(":settings.bzl", "to_cpu")
 load(":toolchain_types.bzl", "HOST")
@@ -41,11 +41,10 @@ def shader_build_script(name, srcs, deps = [], data = [], build_script_env = {},
         **kwargs: The other crate attributes, and those of every rule.
     """
     crate = {key: kwargs.pop(key) for key in CRATE_ATTRS if key in kwargs}
-    host_binary(
+    build_script_binary(
         name = name + ".script",
         srcs = srcs,
         shader_deps = deps,
-        opt_level = 0,
         tags = ["manual"],
         testonly = kwargs.get("testonly"),
         visibility = ["//visibility:private"],

@@ -17,18 +17,18 @@ def _target_in(versions, package, prefix):
     return "%s-%s" % (package, fitting[0]) if fitting else None
 
 def _default_crates_impl(ctx):
-    versions = json.decode(ctx.read(ctx.attr.versions, watch = "yes")) if ctx.attr.versions else {}
+    versions = json.decode(ctx.read(ctx.attr.summary, watch = "yes"))["versions"] if ctx.attr.summary else {}
     aliases = []
     for built_in, pair in _PAIRS.items():
         found = {package: _target_in(versions, package, prefix) for package, prefix in pair.values()}
         for label, (package, prefix) in pair.items():
             # A versioned `glam` has to be the one that the `spirv-std` beside it uses.
             is_theirs = found[package] and (found["spirv-std"] or not prefix)
-            actual = ctx.attr.versions.same_package_label(found[package]) if is_theirs else "@%s//:%s" % (built_in, package)
+            actual = ctx.attr.summary.same_package_label(found[package]) if is_theirs else "@%s//:%s" % (built_in, package)
             aliases.append('alias(name = "%s", actual = "%s", visibility = ["//visibility:public"])\n' % (label, actual))
     ctx.file("BUILD.bazel", "".join(aliases), executable = False)
 
 default_crates = repository_rule(
     _default_crates_impl,
-    attrs = {"versions": attr.label(doc = "The `versions.json` of the default set, if there is one.")},
+    attrs = {"summary": attr.label(doc = "The `summary.json` of the default set, if there is one.")},
 )

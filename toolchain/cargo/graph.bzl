@@ -1,6 +1,7 @@
 """Cargo's unit graph, cut down to what is built, with each unit's package and annotations."""
 
-load(":cargo.bzl", "read_workspace")
+load(":manifests.bzl", "read_alone")
+load(":paths.bzl", "ancestors")
 
 visibility("private")
 
@@ -30,32 +31,30 @@ def _role(unit):
         return "proc-macro"
     return "library" if [kind for kind in kinds if kind in _LIBRARY_KINDS] else "program"
 
-def _package(ctx, cargo, manifests, unit):
-    directory = ctx.path(unit["target"]["src_path"]).dirname
-    for _ in range(str(directory).count("/")):
-        if unit["pkg_id"] not in manifests and directory.get_child("Cargo.toml").exists:
-            workspace = read_workspace(ctx, cargo, directory.get_child("Cargo.toml"))
-            manifests.update({package["id"]: (package, workspace) for package in workspace["packages"]})
+def _find_package(ctx, cargo, workspace, members, unit):
+    id = unit["pkg_id"]
+    if id in members:
+        directory = ctx.path(members[id]["manifest_path"]).dirname
+        return struct(manifest = members[id], directory = directory.realpath, workspace_directory = ctx.path(workspace["workspace_root"]).realpath)
+    for directory in ancestors(ctx.path(unit["target"]["src_path"]).dirname):
+        found = read_alone(ctx, cargo, directory) if directory.get_child("Cargo.toml").exists else None
+        if found and found.manifest["name"] in id and id.endswith(found.manifest["version"]):
+            return found
+    fail("cannot find the manifest of %s. Make it a member of the workspace." % id)
 
-            # Read on its own, a downloaded package has another id.
-            own = [package for package in workspace["packages"] if ctx.path(package["manifest_path"]).dirname == directory]
-            if own and not unit["pkg_id"].startswith("path+"):
-                manifests[unit["pkg_id"]] = (own[0], workspace)
-        directory = directory.dirname
-    if unit["pkg_id"] not in manifests:
-        fail("cannot find the manifest of %s. Make it a member of the workspace." % unit["pkg_id"])
-
-    manifest, workspace = manifests[unit["pkg_id"]]
+def _package(ctx, id, found, is_member):
+    manifest = found.manifest
     annotations = [json.decode(annotation) for annotation in ctx.attr.annotations]
     return struct(
-        id = unit["pkg_id"],
+        id = id,
         name = manifest["name"],
         version = manifest["version"],
         slug = "%s-%s" % (manifest["name"], manifest["version"]),
-        origin = unit["pkg_id"].partition("+")[0],  # "path", "git", "registry" or "sparse"
+        origin = id.partition("+")[0],  # "path", "git", "registry" or "sparse"
+        is_member = is_member,
         manifest = manifest,
-        directory = ctx.path(manifest["manifest_path"]).dirname.realpath,
-        workspace_directory = ctx.path(workspace["workspace_root"]).realpath,
+        directory = found.directory,
+        workspace_directory = found.workspace_directory,
         annotation = _merge([one for one in annotations if one["crate"] == manifest["name"] and one["version"] in ["", manifest["version"]]]),
     )
 
@@ -79,18 +78,19 @@ def read_graph(ctx, cargo, workspace, graph):
         graph: What `unit_graph` returned.
 
     Returns:
-        A dict from index to unit, without those that only a skipped build script needs.
+        A dict from index to unit, without the standard library's, and those that only a skipped build script needs.
     """
-    manifests = {package["id"]: (package, workspace) for package in workspace["packages"]}
+    members = {package["id"]: package for package in workspace["packages"]}
     packages = {}
     units = {}
 
     def visit(index):
         unit = graph["units"][index]
         if unit["pkg_id"] not in packages:
-            packages[unit["pkg_id"]] = _package(ctx, cargo, manifests, unit)
+            found = _find_package(ctx, cargo, workspace, members, unit)
+            packages[unit["pkg_id"]] = _package(ctx, unit["pkg_id"], found, unit["pkg_id"] in members)
         package = packages[unit["pkg_id"]]
-        deps = {dep["index"]: dep["extern_crate_name"] for dep in unit["dependencies"]}
+        deps = {dep["index"]: dep["extern_crate_name"] for dep in unit["dependencies"] if not graph["units"][dep["index"]].get("is_std")}
         if package.annotation.get("skip_build_script") or package.annotation.get("build_script"):
             deps = {dep: name for dep, name in deps.items() if _role(graph["units"][dep]) != "run"}
         if _role(unit) == "run":
@@ -104,6 +104,7 @@ def read_graph(ctx, cargo, workspace, graph):
             for_build = unit["platform"] == None,  # A proc macro or build script, or a dependency of one.
             crate_name = unit["target"]["name"].replace("-", "_"),
             source = source.dirname.realpath.get_child(source.basename),
+            crate_types = unit["target"]["crate_types"],
             edition = unit["target"]["edition"],
             features = unit["features"],
             deps = deps,  # From an index to the name under which this crate knows it.
@@ -112,3 +113,15 @@ def read_graph(ctx, cargo, workspace, graph):
 
     closure(graph["roots"], visit, len(graph["units"]))
     return units
+
+def dependents_of(units):
+    """From each unit's index to the indices of the units that depend on it."""
+    dependents = {index: [] for index in units}
+    for index, unit in units.items():
+        for dep in unit.deps:
+            dependents[dep].append(index)
+    return dependents
+
+def is_target_library(unit):
+    """Whether a unit is a library for the set's target, and not for a proc macro or build script."""
+    return unit.role == "library" and not unit.for_build

@@ -1,11 +1,13 @@
 """The targets that users name: `@SET//:CRATE`."""
 
 load(":build_file.bzl", "call", "code")
+load(":graph.bzl", "is_target_library")
 load(":targets.bzl", "dependency_attributes", "is_for_spirv", "unit_label")
 
 visibility("private")
 
 _FOR_CPU = str(Label("//rules/private:for_cpu"))
+_FOR_UNIT_TEST = str(Label("//rules/private:for_unit_test"))
 
 def public_targets(ctx, units, places):
     """Names each crate as its package and as its library, with and without the version.
@@ -36,7 +38,12 @@ def public_targets(ctx, units, places):
             continue
         label = unit_label(places, best[0])
         if is_for_spirv(ctx, best[0]):
-            choices = {_FOR_CPU: "@%s//:%s" % (ctx.attr.cpu_set, best[0].package.slug), "//conditions:default": label}
+            package = best[0].package
+            choices = {
+                _FOR_CPU: "@%s.cpu//:%s" % (ctx.attr.set_name, package.slug),
+                _FOR_UNIT_TEST: "@%s.%s//:%s" % (ctx.attr.set_name, "test" if package.is_member else "cpu", package.slug),
+                "//conditions:default": label,
+            }
             targets.append(call("alias", name = name, actual = code("select(%r)" % choices)))
         else:
             targets.append(call("rules.host_group", name = name, deps = [label]))
@@ -62,10 +69,14 @@ def member_groups(units, places):
         targets.append(call("rules.host_group", name = name, deps = labels.libraries + labels.proc_macros, aliases = labels.aliases))
     return targets
 
-def package_versions(units):
-    """From the name of each package that is built for the set's target, to its versions."""
+def test_targets(units, places):
+    """`NAME-VERSION`, for each member's library as `cargo test` compiles it."""
+    return [call("alias", name = unit.package.slug, actual = unit_label(places, unit)) for unit in units.values() if unit.role == "test"]
+
+def summary(units):
+    """What other repositories need to know of a set: the versions of its libraries, and which of them are members."""
+    packages = [unit.package for unit in units.values() if is_target_library(unit)]
     versions = {}
-    for unit in units.values():
-        if unit.role == "library" and not unit.for_build:
-            versions.setdefault(unit.package.name, []).append(unit.package.version)
-    return versions
+    for package in packages:
+        versions.setdefault(package.name, []).append(package.version)
+    return {"members": {package.name: package.version for package in packages if package.is_member}, "versions": versions}

@@ -5,8 +5,10 @@ Path packages are linked under `workspace/`, in their own layout, so that edits 
 """
 
 load("//toolchain/private:client.bzl", "unix_program")
-load(":cargo.bzl", "lock_checksums")
 load(":graph.bzl", "closure")
+load(":lock.bzl", "read_lock")
+load(":manifests.bzl", "is_top_of_download")
+load(":paths.bzl", "ancestors", "common_ancestor", "join", "relative", "repository_root")
 
 visibility("private")
 
@@ -14,19 +16,16 @@ _BUILD_FILES = ["BUILD", "BUILD.bazel"]
 _LIVE = "workspace"
 _MOST_DIRECTORIES = 1000000
 
-def relative(path, directory):
-    """`path` from `directory`, or None if it lies outside."""
-    path, prefix = str(path) + "/", str(directory).rstrip("/") + "/"
-    return path.removeprefix(prefix).rstrip("/") if path.startswith(prefix) else None
+# What version control, editors and other tools keep beside a manifest. It differs between checkouts, and may be secret.
+_TOOL_STATE = [".DS_Store", ".bzr", ".cache", ".direnv", ".git", ".hg", ".idea", ".jj", ".pijul", ".svn", ".venv", ".vs", ".vscode", "target"]
+_TOOL_PREFIXES = (".bazel", ".env", "bazel-")
 
-def join(*parts):
-    return "/".join([part for part in parts if part])
-
-def place_sources(ctx, units):
+def place_sources(ctx, config, units):
     """Fills the repository.
 
     Args:
         ctx: The context of `crate_set`.
+        config: What `read_config` returned.
         units: The units that need sources.
 
     Returns:
@@ -40,10 +39,11 @@ def place_sources(ctx, units):
         if not [directory for directory in directories[unit.package.id] if relative(unit.source, directory) != None]:
             directories[unit.package.id].append(unit.source.dirname)
 
-    checksums = lock_checksums(ctx.read(ctx.attr.lockfile))
-    root = _repository_root(ctx, ctx.attr.manifest)
+    lock = read_lock(ctx.read(ctx.attr.lockfile))
+    root = repository_root(ctx, ctx.attr.manifest)
     live = [package for package in packages.values() if package.origin == "path"]
-    live_origin = _common_ancestor([root] + [directory for package in live for directory in directories[package.id] + [package.workspace_directory]])
+    live_directories = [directory for package in live for directory in directories[package.id] + [package.workspace_directory]]
+    live_origin = common_ancestor([root] + live_directories)
 
     places = {}
     for id, package in packages.items():
@@ -56,7 +56,7 @@ def place_sources(ctx, units):
         elif package.origin == "git":
             bazel_package, origin = _copy_checkout(ctx, package)
         else:
-            bazel_package, origin = _unpack(ctx, package, checksums), package.directory
+            bazel_package, origin = _unpack(ctx, config, package, lock), package.directory
         _patch(ctx, package, join(bazel_package, relative(package.directory, origin)))
         places[id] = struct(
             bazel_package = bazel_package,
@@ -78,25 +78,41 @@ def _execute(ctx, command):
         fail("`%s` failed: %s" % (command[0], result.stderr))
     return result.stdout
 
-def _repository_root(ctx, label):
-    directory = ctx.path(label)
-    for _ in join(label.package, label.name).split("/"):
-        directory = directory.dirname
-    return directory.realpath
+def place_env(ctx, config, places):
+    """Links what the relative entries of Cargo's `[env]` name, other than the directories that hold packages.
 
-def _common_ancestor(directories):
-    ancestor = directories[0]
-    for directory in directories:
-        for _ in range(str(ancestor).count("/")):
-            if relative(directory, ancestor) == None:
-                ancestor = ancestor.dirname
-    return ancestor
+    Args:
+        ctx: The context of `crate_set`.
+        config: What `read_config` returned.
+        places: What `place_sources` returned.
 
-def _unpack(ctx, package, checksums):
+    Returns:
+        struct(texts, paths, patterns): the plain variables, those that are paths within the repository, and
+        what to glob in the Bazel package of the path packages.
+    """
+    live = [place for place in places.values() if place.bazel_package == _LIVE]
+    origin = live[0].origin if live else repository_root(ctx, ctx.attr.manifest)
+    paths, patterns = {}, []
+    for name, entry in config.env.items():
+        within = relative(entry.path, origin) if entry.path else None
+        if within == None:
+            continue
+        paths[name] = join(_LIVE, within) + entry.text
+        holds_package = [directory for place in live for directory in place.directories if (directory + "/").startswith(within + "/")]
+        if not within or holds_package or entry.path.get_child("CACHEDIR.TAG").exists:
+            continue
+        ctx.watch(entry.path)
+        if entry.path.is_dir:
+            _link_directory(ctx, entry.path, origin)
+        else:
+            _link(ctx, entry.path, origin)
+        patterns.append(within + "/**" if entry.path.is_dir else within)
+    texts = {name: str(entry.path or "") + entry.text for name, entry in config.env.items() if name not in paths}
+    return struct(texts = texts, paths = paths, patterns = patterns)
+
+def _unpack(ctx, config, package, lock):
     """Cargo trusts what it has unpacked before, so this starts from the archive, and checks that."""
     destination = package.slug + ("-%x" % (hash(package.id) & 0xffff) if ctx.path(package.slug).exists else "")
-    index = package.directory.dirname
-    archive = index.dirname.dirname.get_child("cache", index.basename, package.slug + ".crate")
     vendored = package.directory.get_child(".cargo-checksum.json")
     if vendored.exists:
         _execute(ctx, [unix_program(ctx, "cp"), "-RL", package.directory, destination])
@@ -104,9 +120,14 @@ def _unpack(ctx, package, checksums):
         _verify(ctx, package, {join(destination, file): sha256 for file, sha256 in record["files"].items()})
         return destination
 
-    expected = checksums.get((package.name, package.version, package.id.partition("#")[0]))
+    locked = lock.get((package.name, package.version, package.id.partition("#")[0]))
+    expected = locked.checksum if locked else None
     if not expected:
         fail("%s has no checksum for %s. Run `cargo update --workspace`." % (ctx.attr.lockfile, package.slug))
+    index = package.directory.dirname
+    stores = [index.dirname.dirname.get_child("cache", index.basename)] + config.local_registries
+    archives = [store.get_child(package.slug + ".crate") for store in stores]
+    archive = ([archive for archive in archives if archive.exists] or archives)[0]
     _verify(ctx, package, {str(archive): expected})
     ctx.symlink(archive, ".crate.tar.gz")
     ctx.extract(".crate.tar.gz", destination, strip_prefix = package.slug, watch_archive = "no")
@@ -123,10 +144,7 @@ def _verify(ctx, package, hashes):
             fail("the checksum of %s is wrong: %s has SHA-256 %s, not %s. Delete it, and fetch again." % (package.slug, file, actual, expected))
 
 def _copy_checkout(ctx, package):
-    checkout = package.directory
-    for _ in range(str(checkout).count("/")):
-        if not checkout.get_child(".git").exists and not checkout.get_child(".cargo-checksum.json").exists:
-            checkout = checkout.dirname
+    checkout = [directory for directory in ancestors(package.directory) if is_top_of_download(directory)][0]
     destination = "git-" + checkout.basename
     if not ctx.path(destination).exists:
         ctx.file(join(destination, ".keep"))
@@ -184,7 +202,7 @@ def _link_directory(ctx, top, origin):
             entry
             for entry in listed
             if entry.basename not in _BUILD_FILES and
-               not (directory == top and (entry.basename.startswith((".", "bazel-")) or entry.basename == "target"))
+               not (directory == top and (entry.basename.startswith(_TOOL_PREFIXES) or entry.basename in _TOOL_STATE))
         ]
         if is_other_package or [name for name in _BUILD_FILES if name in names]:
             steps = relative(directory, top).split("/")

@@ -1,8 +1,8 @@
 """One target for each of Cargo's units."""
 
 load(":build_file.bzl", "call", "code")
-load(":graph.bzl", "closure")
-load(":sources.bzl", "join", "relative")
+load(":graph.bzl", "closure", "dependents_of")
+load(":paths.bzl", "join", "relative")
 
 visibility("private")
 
@@ -20,7 +20,7 @@ def is_for_spirv(ctx, unit):
 def _name(unit):
     if unit.role == "script":
         return "%s.script-%x" % (unit.package.slug, hash(" ".join(unit.features)) & 0xffff)
-    return unit.package.slug + (".build_script" if unit.role == "run" else "") + (".host" if unit.for_build else "")
+    return unit.package.slug + {"run": ".build_script", "test": ".test"}.get(unit.role, "") + (".host" if unit.for_build else "")
 
 def unit_label(places, unit):
     return "//%s:%s" % (places[unit.package.id].bazel_package, _name(unit))
@@ -45,21 +45,21 @@ def dependency_attributes(units, places, deps):
         aliases = {unit_label(places, units[dep]): name for dep, name in crates.items() if name != units[dep].crate_name},
     )
 
-def unit_targets(ctx, units, places):
+def unit_targets(ctx, units, places, env, builds, lints):
     """Describes every unit that has a place.
 
     Args:
         ctx: The context of `crate_set`.
         units: What `read_graph` returned.
         places: What `place_sources` returned.
+        env: What `place_env` returned.
+        builds: What `shader_builds` returned.
+        lints: From a member's id to what `lint_flags` returned.
 
     Returns:
         A dict from Bazel package to the text of its targets.
     """
-    dependents = {index: [] for index in units}
-    for index, unit in units.items():
-        for dep in unit.deps:
-            dependents[dep].append(index)
+    dependents = dependents_of(units)
 
     # Only the `spirv` attribute makes an entry point.
     near_attribute = [index for index, unit in units.items() if unit.package.name == "spirv-std-macros" or unit.package.origin == "path"]
@@ -72,15 +72,22 @@ def unit_targets(ctx, units, places):
         place = places[unit.package.id]
         named = targets.setdefault(place.bazel_package, {})
         if unit.package.id not in named:
-            named[unit.package.id] = _package_targets(ctx, unit.package, place, places)
+            named[unit.package.id] = _package_targets(ctx, unit.package, places, env, lints.get(unit.package.id))
         if unit.role == "run":
-            named[_name(unit)] = _build_script_run(ctx, units, places, unit, units[dependents[index][0]])
+            crate = dependents[index][0]
+            named[_name(unit)] = _build_script_run(ctx, units, places, unit, units[crate], _compile_settings(units, builds, crate))
         else:
             entry_points = index in may_have_entry_points and unit.package.name != "spirv-std"
-            named[_name(unit)] = _crate(ctx, units, places, unit, entry_points)
+            named[_name(unit)] = _crate(ctx, units, places, unit, entry_points, _compile_settings(units, builds, index))
     return {package: named.values() for package, named in targets.items()}
 
-def _package_targets(ctx, package, place, places):
+def _compile_settings(units, builds, index):
+    """What a crate's metadata and its annotations both set."""
+    build = builds[index].library if index in builds else {}
+    return {name: build.get(name, []) + units[index].package.annotation.get(name, []) for name in ["capabilities", "extensions", "rustc_flags"]}
+
+def _package_targets(ctx, package, places, env, lint_flags):
+    place = places[package.id]
     neighbours = [directory for other in places.values() if other.bazel_package == place.bazel_package for directory in other.directories]
     nested = [
         join(other, "**")
@@ -96,22 +103,29 @@ def _package_targets(ctx, package, place, places):
 
     # Other packages can lie inside each other, and an action cannot take both a directory and a file in it.
     stands_alone = package.origin not in ["git", "path"]
+    files = "%s + %r" % (glob(["**"], excluded), place.files)
+    if package.origin == "path" and env.patterns:
+        files += " + glob(%r, exclude = %r, allow_empty = True)" % (env.patterns, [_UNLABELLED])
     return "\n".join([
         call(
             "rules.cargo_package",
             name = package.slug + ".package",
             crate_set = ctx.attr.set_name,
+            env = env.texts,
+            env_paths = env.paths,
             fields = json.encode({field: package.manifest[field] for field in _MANIFEST_FIELDS}),
+            lint_flags = lint_flags,
             manifests = [":" + manifest for manifest in set(manifests) if manifest],
+            member = package.is_member,
             published = package.origin != "path",
             shown_directories = place.shown,
             source_trees = code('[":" + top for top in set([file.partition("/")[0] for file in %s])]' % sources) if stands_alone else None,
         ),
         call("filegroup", name = package.slug + ".srcs", srcs = code(sources)),
-        call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s + %r)]' % (glob(["**"], excluded), place.files))),
+        call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s)]' % files)),
     ])
 
-def _crate(ctx, units, places, unit, may_have_entry_points):
+def _crate(ctx, units, places, unit, may_have_entry_points, settings):
     package, annotation = unit.package, unit.package.annotation
     deps = dependency_attributes(units, places, unit.deps)
     common = dict(
@@ -123,10 +137,10 @@ def _crate(ctx, units, places, unit, may_have_entry_points):
         crate_features = unit.features,
         proc_macro_deps = deps.proc_macros,
         aliases = deps.aliases,
-        tags = ["manual"],
+        tags = ["manual"] + annotation.get("tags", []),
     )
     if unit.role == "script":
-        return call("rules.host_binary", compile_data = [package.slug + ".files"], deps = deps.libraries, opt_level = 0, **common)
+        return call("rules.build_script_binary", compile_data = [package.slug + ".files"], deps = deps.libraries, **common)
 
     for_spirv = is_for_spirv(ctx, unit)
     replacement = [annotation["build_script"]] if "build_script" in annotation else []
@@ -135,13 +149,13 @@ def _crate(ctx, units, places, unit, may_have_entry_points):
         compile_data = [package.slug + ".files"] + annotation.get("compile_data", []),
         deps = deps.libraries + deps.scripts + annotation.get("deps", []) + (replacement if for_spirv else []),
         rustc_env = annotation.get("rustc_env"),
-        rustc_flags = ["--cfg=" + cfg for cfg in annotation.get("cfgs", [])] + annotation.get("rustc_flags", []),
+        rustc_flags = ["--cfg=" + cfg for cfg in annotation.get("cfgs", [])] + settings["rustc_flags"],
     )
     if for_spirv:
         return call(
             "rules.shader_library",
-            capabilities = annotation.get("capabilities"),
-            extensions = annotation.get("extensions"),
+            capabilities = settings["capabilities"],
+            extensions = settings["extensions"],
             may_have_entry_points = may_have_entry_points,
             **common
         )
@@ -153,7 +167,7 @@ def _crate(ctx, units, places, unit, may_have_entry_points):
         **common
     )
 
-def _build_script_run(ctx, units, places, unit, crate):
+def _build_script_run(ctx, units, places, unit, crate, settings):
     package, for_spirv = unit.package, is_for_spirv(ctx, unit)
     linked = {dep: name for dep, name in crate.deps.items() if units[dep].package.manifest["links"]}
     return call(
@@ -162,8 +176,10 @@ def _build_script_run(ctx, units, places, unit, crate):
         package = package.slug + ".package",
         script = _name(units[unit.deps.keys()[0]]),
         build_script_env = package.annotation.get("build_script_env"),
+        capabilities = settings["capabilities"],
         crate_features = unit.features,
         data = [package.slug + ".files"] + package.annotation.get("build_script_data", []),
+        extensions = settings["extensions"],
         for_host = not for_spirv,
         link_deps = dependency_attributes(units, places, linked).libraries,
         links = package.manifest["links"],

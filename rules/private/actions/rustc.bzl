@@ -64,7 +64,7 @@ def run_rustc(ctx, crate, *, rustc, crate_type, options, flags, inputs, outputs,
         head.add(script.directives, format = "--directives=%s")
         head.add_all([script.out_dir], format_each = "--out-dir=%s", expand_directories = False)
 
-    command = ctx.actions.args().add("--").add(rustc).add(crate.root)
+    command = ctx.actions.args().add("--").add_all([crate.launcher, "with-root"] if crate.launcher else []).add(rustc).add(crate.root)
     command.add("--test" if crate_type == "test" else "--crate-type=" + crate_type)
     command.add_all(["--crate-name=" + crate.name, "--edition=" + crate.edition, "-Cmetadata=" + crate.key])
     command.add_all(crate.features, format_each = '--cfg=feature="%s"')
@@ -87,6 +87,7 @@ def run_rustc(ctx, crate, *, rustc, crate_type, options, flags, inputs, outputs,
             [rustc, crate.root] + crate.srcs + crate.compile_data + ([script.directives, script.out_dir] if script else []),
             transitive = inputs + [deps.libraries, deps.sources],
         ),
+        tools = [crate.launcher] if crate.launcher else [],
         outputs = outputs,
         execution_requirements = execution_requirements(ctx, crate.env.values()),
         mnemonic = mnemonic,

@@ -1,15 +1,9 @@
 //! The usual mistakes in a Cargo workspace, each with its remedy.
 
-use crate::{adopt, crate_set, manifest};
+use crate::{adopt, crate_set, package};
+use std::collections::BTreeSet;
 use support::bazel::Workspace;
 use support::{assert_mentions, read_text, run};
-
-/// Writes an empty `no_std` package.
-fn package(workspace: &Workspace, directory: &str, name: &str, version: &str, dependencies: &str) {
-    workspace
-        .write(&format!("{directory}/Cargo.toml"), manifest(name, version, &format!("[dependencies]\n{dependencies}")));
-    workspace.write(&format!("{directory}/src/lib.rs"), "#![no_std]\n");
-}
 
 #[test]
 fn a_stale_or_missing_lock_file() {
@@ -51,27 +45,68 @@ fn any_spirv_std_is_accepted_unless_one_is_asked_for() {
     assert_mentions(&aliases, &["@newer//:spirv-std-0.11.3"]);
 }
 
+/// Runs the commands that an error advises, which are its indented lines that start with `cargo`.
+fn follow_advice(workspace: &Workspace, directory: &str, error: &str) {
+    let mut commands: Vec<_> = error.lines().filter(|line| line.starts_with("  cargo ")).collect();
+    commands.truncate(commands.iter().collect::<BTreeSet<_>>().len());
+    assert!(!commands.is_empty(), "{error}");
+    let path = format!("{}/bin", workspace.component("host").display());
+    for command in commands {
+        let mut shell = workspace.command("/bin/sh");
+        shell.current_dir(workspace.root.join(directory)).envs([("PATH", &*path), ("CARGO_NET_OFFLINE", "true")]);
+        run(shell.args(["-c", command]));
+    }
+}
+
+/// Locks with the newest crates that the outer build has downloaded, so the `glam`s are 0.33.2, 0.33.12 and 0.34.4.
+fn adopt_offline(workspace: &Workspace, directory: &str, dependencies: &str) {
+    package(workspace, directory, "user", "0.1.0", dependencies);
+    run(workspace.cargo(directory).args(["generate-lockfile", "--offline"]));
+    workspace.set_package(directory, "");
+    workspace.set_module(&crate_set(directory, ""));
+}
+
 #[test]
-fn two_glams() {
+fn the_advice_on_glam_works_when_followed() {
     let workspace = Workspace::shared();
-    package(&workspace, "glams", "user", "0.1.0", "spirv-std = { path = 'std' }\nglam = { path = 'old' }");
-    package(&workspace, "glams/std", "spirv-std", "0.10.0-alpha.1", "glam = { path = '../new' }");
-    package(&workspace, "glams/old", "glam", "0.32.1", "");
-    package(&workspace, "glams/new", "glam", "0.33.2", "");
-    adopt(&workspace, "glams");
+    let glam = "glam = { version = '=0.33.12', default-features = false, features = ['libm'] }";
+    adopt_offline(&workspace, "glams", &format!("spirv-std = '=0.10.0-alpha.1'\n{glam}"));
     let error = workspace.build_error(&["@glams//:user"]);
-    assert_mentions(&error, &["two versions of glam", "cargo update glam@0.33.2 --precise 0.32.1"]);
-    workspace.set_module(&crate_set("glams", "allow_multiple_glams = True"));
-    workspace.build(&["@glams//:user", "@glams//:glam-0.33.2"]);
+    assert_mentions(&error, &["two versions of glam", "--precise 0.33.12", "--features f64,i32,u32"]);
+    follow_advice(&workspace, "glams", &error);
+    workspace.build(&["@glams//:user"]);
+
+    adopt_offline(&workspace, "bare_glam", "spirv-std = '=0.10.0-alpha.1'");
+    let error = workspace.build_error(&["@bare_glam//:user"]);
+    assert_mentions(&error, &["needs the features f64, i32, u32 of glam"]);
+    follow_advice(&workspace, "bare_glam", &error);
+    workspace.build(&["--nobuild", "@bare_glam//:user"]);
+
+    adopt_offline(&workspace, "newer_glam", &format!("spirv-std = '=0.11.0'\n{glam}"));
+    let advice = r#"default-features = false, features = ["glam_0_33"]"#;
+    assert_mentions(&workspace.build_error(&["@newer_glam//:user"]), &[advice, "`cargo update --workspace`"]);
+    workspace.replace("newer_glam/Cargo.toml", "'=0.11.0'", &format!("{{ version = '=0.11.0', {advice} }}"));
+    run(workspace.cargo("newer_glam").args(["update", "--workspace", "--offline"]));
+    workspace.build(&["--nobuild", "@newer_glam//:user"]);
+}
+
+#[test]
+fn two_glams_that_no_update_can_join() {
+    let workspace = Workspace::shared();
+    package(&workspace, "apart", "user", "0.1.0", "spirv-std = { path = 'std' }\nglam = { path = 'old' }");
+    package(&workspace, "apart/std", "spirv-std", "0.10.0-alpha.1", "glam = { path = '../new' }");
+    package(&workspace, "apart/old", "glam", "0.32.1", "");
+    package(&workspace, "apart/new", "glam", "0.33.2", "");
+    adopt(&workspace, "apart");
+    assert_mentions(&workspace.build_error(&["@apart//:user"]), &["Have user require glam 0.33.2"]);
+    workspace.set_module(&crate_set("apart", "allow_multiple_glams = True"));
+    workspace.build(&["@apart//:user", "@apart//:glam-0.33.2"]);
 }
 
 #[test]
 fn a_dependency_that_needs_std() {
     let workspace = Workspace::shared();
-    package(&workspace, "needs_std", "user", "0.1.0", "autocfg = '1'");
-    run(workspace.cargo("needs_std").args(["generate-lockfile", "--offline"]));
-    workspace.set_package("needs_std", "");
-    workspace.set_module(&crate_set("needs_std", ""));
+    adopt_offline(&workspace, "needs_std", "autocfg = '1'");
     let error = workspace.build_error(&["@needs_std//:user"]);
     assert_mentions(&error, &["the dependency `autocfg` needs `std`", "`default-features = false`"]);
 }
@@ -106,4 +141,16 @@ shader_binary(name = 'mixed', deps = [':lib', '@own//:user'])",
     workspace.set_module(&crate_set("own", "default = True"));
     workspace.build(&["--nobuild", "//own:mixed"]);
     workspace.build(&["//own:lib"]);
+}
+
+#[test]
+fn a_set_without_spirv_std_goes_with_the_built_in_one() {
+    let workspace = Workspace::shared();
+    package(&workspace, "plain", "numbers", "0.1.0", "");
+    workspace.write("plain/src/lib.rs", "#![no_std]\npub fn seven() -> u32 { 7 }\n");
+    adopt(&workspace, "plain");
+    workspace.write("plain/s.rs", crate::shader("", "data[0] = numbers::seven();"));
+    workspace.set_package("plain", "shader_binary(name = 's', srcs = ['s.rs'], deps = STD + ['@plain//:numbers'])");
+    workspace.set_module(&crate_set("plain", "default = True"));
+    workspace.build(&["//plain:s"]);
 }

@@ -1,5 +1,7 @@
 //! Tests that run Bazel in a scratch module. Each has packages of its own there.
 
+mod cargo_builds;
+mod cargo_members;
 mod cargo_mistakes;
 mod cargo_sources;
 mod cargo_workspace;
@@ -35,4 +37,10 @@ fn adopt(workspace: &support::bazel::Workspace, directory: &str) {
     support::run(workspace.cargo(directory).arg("generate-lockfile"));
     workspace.set_package(directory, "");
     workspace.set_module(&crate_set(directory, ""));
+}
+
+/// Writes an empty `no_std` package. `rest` starts within its `[dependencies]`.
+fn package(workspace: &support::bazel::Workspace, directory: &str, name: &str, version: &str, rest: &str) {
+    workspace.write(&format!("{directory}/Cargo.toml"), manifest(name, version, &format!("[dependencies]\n{rest}")));
+    workspace.write(&format!("{directory}/src/lib.rs"), "#![no_std]\n");
 }
