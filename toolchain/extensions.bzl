@@ -11,7 +11,7 @@ _SYSROOT_ATTRS = {
 def _sysroot_front_end_impl(ctx):
     env = {"RULES_RUST_GPU_FRONT_END_VERSION": ctx.attr.front_end_version, "RULES_RUST_GPU_SYSROOT": str(check_sysroot(ctx, ctx.attr.path))}
     directory = install_component(ctx, "sysroot-front-end", env)
-    for name in ["bin", "lib"]:
+    for name in ["bin", "lib", "licenses"]:
         ctx.symlink(directory.get_child(name), name)
     ctx.symlink(Label("//toolchain/private:front_end.BUILD"), "BUILD.bazel")
 
@@ -39,12 +39,12 @@ def _components_impl(ctx):
     elif sysroots:
         _sysroot_front_end(name = "rust_gpu_front_end", front_end_version = sysroots[0].front_end_version, path = sysroots[0].path)
     else:
-        _installed("front-end", ["bin", "lib"])
+        _installed("front-end", ["bin", "lib", "licenses"])
     _linker(name = "rust_gpu_linker", actual = "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")))
     host_repository(name = "rust_gpu_host", archive = "@rust_gpu_front_end//:VERSIONS" if archives else None, sysroot = sysroots[0].path if sysroots else "")
     _installed("buildbox", ["bin", "glibc"])
-    _installed("mimalloc", ["link"])
-    _installed("spirv-tools", ["bin", "link"])
+    _installed("mimalloc", ["licenses", "link"])
+    _installed("spirv-tools", ["bin", "licenses", "link"])
     _installed("vulkan", ["run"])
     return ctx.extension_metadata(reproducible = True)
 

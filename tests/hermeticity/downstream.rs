@@ -2,12 +2,13 @@
 
 use crate::checkouts::{archive_sha256, scratch, use_archive};
 use crate::server;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 use support::bazel::{Workspace, at_exit, lock};
 use support::spirv::{entry_point_names, validate};
-use support::{assert_lacks, assert_mentions, path_from_env, read_text, run};
+use support::{assert_lacks, assert_mentions, path_from_env, read_text, run, serde_json};
 
 static CONSUMER: LazyLock<Mutex<Workspace>> = LazyLock::new(|| {
     extern "C" fn stop() {
@@ -28,7 +29,7 @@ fn consumer(sha256: &str, source: impl FnOnce(&Workspace) -> String) -> MutexGua
     let components = "components = use_extension('@rules_rust_gpu//toolchain:extensions.bzl', 'components')\n";
     let parts = [before, &source(&workspace), rest.split_once(')').unwrap().1, components, &use_archive(sha256)];
     workspace.write("MODULE.bazel", parts.concat());
-    workspace.write(".bazelrc", "common --disk_cache=~/.cache/rules_rust_gpu/disk-cache\n");
+    workspace.write(".bazelrc", "");
     workspace
 }
 
@@ -59,7 +60,13 @@ fn from_source_archive_and_then_with_no_network() {
         .launcher
         .extend("--dev-bind / / --unshare-net --unshare-pid --die-with-parent --proc /proc".split(' ').map(Into::into));
     workspace.replace("shaders/palette.rs", "0.4", "0.45");
-    assert_mentions(&workspace.build(&["//shaders:all"]).actions().join("\n"), &["ShaderLink //shaders:gradient"]);
+    let outcome = workspace.build(&["//shaders:all"]);
+    assert_mentions(&outcome.actions().join("\n"), &["ShaderLink //shaders:gradient"]);
+
+    // The module names no cache, so these come from the one that `bazelw` gives every module.
+    let toolchain = |spawn: &&serde_json::Value| !spawn["targetLabel"].as_str().unwrap().starts_with("//");
+    let runners: BTreeSet<_> = outcome.spawns.iter().filter(toolchain).map(|spawn| spawn["runner"].as_str()).collect();
+    assert_eq!(runners, [Some("disk cache hit")].into());
 }
 
 #[test]
@@ -76,6 +83,24 @@ fn from_git() {
             commit.trim()
         )
     }));
+}
+
+#[test]
+fn the_toolchain_archive_carries_the_licences_of_what_it_packs() {
+    let listing = run(Command::new("tar").arg("-tzf").arg(path_from_env("TOOLCHAIN_ARCHIVE")));
+    for notice in [
+        "host/licenses/cargo/LICENSE-THIRD-PARTY",
+        "host/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION",
+        "host/licenses/libzlib-",
+        "host/licenses/rust/COPYRIGHT.html",
+        "host/licenses/sysroot_linux-64-",
+        "licenses/rustc_codegen_spirv/",
+        "linker/licenses/mimalloc/LICENSE",
+        "linker/licenses/spirt-0.4.0/LICENSE",
+        "linker/licenses/spirv-tools-20",
+    ] {
+        assert!(listing.lines().any(|member| member.starts_with(notice)), "{notice}");
+    }
 }
 
 #[test]

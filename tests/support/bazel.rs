@@ -177,7 +177,8 @@ impl Workspace {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-        command.current_dir(&self.root).env_clear().envs(inherited).envs(self.env.clone());
+        command.current_dir(&self.root).env_clear().envs(inherited);
+        command.env("RULES_RUST_GPU_DIST_SERVER", "off").envs(self.env.clone());
         command
     }
 

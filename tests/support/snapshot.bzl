@@ -2,6 +2,7 @@
 
 _PATHS = [
     ".bazelrc",
+    ".bcr",
     "BUILD.bazel",
     "MODULE.bazel",
     "REPO.bazel",

@@ -52,6 +52,8 @@ def public_targets(ctx, units, places):
 def member_groups(units, places):
     """For members with hand-written targets: `MEMBER.deps`, and `MEMBER.test_deps`, which includes those.
 
+    `licenses` holds the notices of all their dependencies.
+
     Args:
         units: What `read_graph` returned.
         places: What `place_sources` returned.
@@ -67,7 +69,8 @@ def member_groups(units, places):
     for name, deps in sorted(groups.items()):
         labels = dependency_attributes(units, places, deps)
         targets.append(call("rules.host_group", name = name, deps = labels.libraries + labels.proc_macros, aliases = labels.aliases))
-    return targets
+    licenses = ["//%s:%s.licenses" % (places[unit.package.id].bazel_package, unit.package.slug) for unit in units.values() if unit.package.id in places]
+    return targets + [call("filegroup", name = "licenses", srcs = sorted(set(licenses)))]
 
 def test_targets(units, places):
     """`NAME-VERSION`, for each member's library as `cargo test` compiles it."""

@@ -11,6 +11,9 @@ _MANIFEST_FIELDS = ["name", "version", "authors", "description", "homepage", "re
 # Dependents' actions get a crate's sources, but not its data.
 _NOT_SOURCES = ["benches/**", "examples/**", "tests/**"]
 
+# The manifest names the licence and the authors, which is all that some crates say.
+_NOTICES = ["COPYING*", "COPYRIGHT*", "Cargo.toml", "LICENCE*", "LICENSE*", "NOTICE*", "UNLICENSE*", "license*"]
+
 # No label can hold this character.
 _UNLABELLED = "**/*:*"
 
@@ -121,6 +124,7 @@ def _package_targets(ctx, package, places, env, lint_flags):
             shown_directories = place.shown,
             source_trees = code('[":" + top for top in set([file.partition("/")[0] for file in %s])]' % sources) if stands_alone else None,
         ),
+        call("filegroup", name = package.slug + ".licenses", srcs = code(glob(_NOTICES, excluded))) if ctx.attr.kind == "tools" else "",
         call("filegroup", name = package.slug + ".srcs", srcs = code(sources)),
         call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s)]' % files)),
     ])

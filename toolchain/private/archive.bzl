@@ -24,7 +24,9 @@ def _toolchain_archive_impl(ctx):
         ctx.attr._host.label.workspace_root: "host/",
         ctx.executable._linker.dirname: "linker/",
     }
-    members = [versions] + ctx.files._front_end + ctx.files._host + ctx.files._linker
+    for licenses in ctx.attr._linker_licenses:
+        places.update({licenses.label.workspace_root + inner: "linker/licenses/" for inner in ["/licenses", ""]})
+    members = [versions] + ctx.files._front_end + ctx.files._host + ctx.files._linker + ctx.files._linker_licenses
     args = ctx.actions.args().add(ctx.outputs.out).add(ctx.outputs.hash)
     args.add_all(["--transform=s|^%s/|%s|" % place for place in places.items()])
     listing = ctx.actions.args().add_all(members).set_param_file_format("multiline").use_param_file("--files-from=%s", use_always = True)
@@ -49,6 +51,7 @@ toolchain_archive = rule(
         "_front_end": attr.label(default = "@rust_gpu_front_end//:all_files"),
         "_host": attr.label(default = "@rust_gpu_host//:all_files"),
         "_linker": attr.label(default = "//linker:spirv-ld", executable = True, cfg = "exec"),
+        "_linker_licenses": attr.label_list(default = ["@%s//:licenses" % name for name in ["rust_gpu_linker_crates", "rust_gpu_mimalloc", "rust_gpu_spirv_tools"]]),
     },
 )
 

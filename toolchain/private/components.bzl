@@ -38,7 +38,9 @@ def install_component(ctx, component, env = {}):
         fail("could not install %s:\n%s" % (component, "\n".join(result.stderr.splitlines()[-50:])))
     directory = ctx.execute([install, component], environment = env).stdout.strip()
 
-    # Fetch again if the cache is emptied.
+    # Fetch again if the recipe changes, or the cache is emptied.
+    for source in ctx.execute([install, component, "--sources"]).stdout.splitlines():
+        ctx.watch(install.dirname.get_child(source))
     ctx.watch(directory + ".done")
     return ctx.path(directory)
 
@@ -60,7 +62,7 @@ def _link_installed_rust(ctx):
     from_rust += ["lib/" + name for name in libraries if name.startswith(("libLLVM.so", "librustc_driver"))]
     for path in [path for path in from_rust if rust.get_child(path).exists]:
         ctx.symlink(rust.get_child(path), path)
-    for path in ["bin/cargo", "bin/x86_64-conda-linux-gnu-gcc", "lib/libgcc_s.so.1", "lib/libz.so.1", "link"]:
+    for path in ["bin/cargo", "bin/x86_64-conda-linux-gnu-gcc", "lib/libgcc_s.so.1", "lib/libz.so.1", "licenses", "link"]:
         ctx.symlink(host.get_child(path), path)
 
     # Away from the sysroot, where rustc would find it and write its path into outputs.

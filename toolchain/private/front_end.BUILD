@@ -15,5 +15,8 @@ filegroup(
     srcs = [
         "bin/rustc-main",
         "libraries",
-    ],
+    ] + glob(
+        ["licenses/**"],
+        allow_empty = True,  # Older archives have none.
+    ),
 )

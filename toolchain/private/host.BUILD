@@ -80,5 +80,8 @@ filegroup(
         "compiler",
         "rust_lld",
         "std",
-    ] + glob(["library/**"]),
+    ] + glob(["library/**"]) + glob(
+        ["licenses/**"],
+        allow_empty = True,  # Older archives have none.
+    ),
 )

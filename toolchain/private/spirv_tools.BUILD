@@ -9,3 +9,8 @@ filegroup(
         exclude = ["link/libstdc++.so"],
     ),
 )
+
+filegroup(
+    name = "licenses",
+    srcs = glob(["licenses/**"]),
+)

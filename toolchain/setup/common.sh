@@ -1,10 +1,15 @@
 # shellcheck shell=bash
-# What every set-up recipe shares: pins, messages, conda and cargo.
+# What every set-up recipe shares: pins, messages and downloads. None of it decides what a component holds.
 
 setup_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cache=${RULES_RUST_GPU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rules_rust_gpu}
 
-pin() { sed -n "s/^$1 = \"\(.*\)\"\$/\1/p" "$setup_dir/../pins.bzl"; }
+declare -A pinned
+while IFS='"' read -r key value _; do
+  if [[ $key == [A-Z]*' = ' ]]; then pinned[${key% = }]=$value; fi
+done <"$setup_dir/../pins.bzl"
+
+pin() { echo "${pinned[$1]}"; }
 
 say() { echo "rules_rust_gpu: $*" >&2; }
 
@@ -19,14 +24,60 @@ require() { command -v "$1" >/dev/null || die "\`$1\` is not on PATH. $2"; }
 # component NAME: installs it if need be, and prints its directory.
 component() { "$setup_dir/install" "$1"; }
 
-# conda_install PREFIX PACKAGE...
-conda_install() {
+# Its installer's default place is often not on PATH, and its shell hook exports only MAMBA_EXE.
+mamba() {
+  local program
+  for program in micromamba "${MAMBA_EXE:-}" "${HOME:-}/.local/bin/micromamba"; do
+    if command -v "$program" >/dev/null; then
+      "$program" "$@" --root-prefix "$cache/conda"
+      return
+    fi
+  done
   require micromamba "Install it, as https://mamba.readthedocs.io describes, and run this again."
-  local prefix=$1
-  shift
+}
+
+# conda_create PREFIX SPECIFICATION...
+conda_create() { mamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"; }
+
+# Prints an environment's packages, as a lock holds them.
+conda_packages() {
+  mamba list --prefix "$1" --explicit --sha256 |
+    sed -nE 's,.*/([^/]+)-([^-]+)-([^-]+)\.(conda|tar\.bz2)#(sha256:)?([0-9a-f]{64})$,\1=\2=\3[sha256=\6],p' | LC_ALL=C sort
+}
+
+# Installs the component's lock, which has to hold the packages named, and keeps their licences in PREFIX/licenses.
+# conda_install PREFIX NAME[=VERSION]...
+conda_install() {
+  local prefix=$1 lock=$setup_dir/locks/${name:?}.txt remedy="Run \`toolchain/setup/lock $name\`." packages package
+  mamba info >/dev/null
+  [[ -f $lock ]] || die "$name has no lock. $remedy"
+  mapfile -t packages <"$lock"
+  for package in "${@:2}"; do
+    [[ " ${packages[*]}" == *" $package"[=.]* ]] || die "the lock of $name lacks $package. $remedy"
+  done
   rm -rf "$prefix"
-  micromamba create --yes --quiet --root-prefix "$cache/conda" --prefix "$prefix" \
-    --override-channels --channel conda-forge "$@"
+  conda_create "$prefix" "${packages[@]}"
+  [[ $(conda_packages "$prefix") == "$(<"$lock")" ]] || die "$name needs packages that its lock lacks. $remedy"
+  copy_conda_licenses "$prefix"
+}
+
+copy_conda_licenses() {
+  local package
+  mkdir -p "$1/licenses"
+  sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' "$1"/conda-meta/*.json | while read -r package; do
+    if [[ -d $package/info/licenses ]]; then cp -rT "$package/info/licenses" "$1/licenses/${package##*/}"; fi
+  done
+  if [[ -d $1/share/licenses ]]; then cp -rLT "$1/share/licenses" "$1/licenses"; fi
+}
+
+# Fails within seconds if the server is out of reach, or stops sending.
+# download_from_rust NAME DIRECTORY
+download_from_rust() {
+  local server=${RULES_RUST_GPU_DIST_SERVER:-${RUSTUP_DIST_SERVER:-https://static.rust-lang.org}}
+  [[ $server != off ]] || die "Rust's download server is set to \`off\`, so $1 is not downloaded."
+  require curl "Install it, to download $1."
+  curl --fail --silent --show-error --location --connect-timeout 5 --speed-limit 1 --speed-time 5 \
+    --output "$2/${1##*/}" --url "${server%/}/dist/$1" || die "${server%/}/dist/$1 is out of reach."
 }
 
 # Downloads into the working directory. Package lists of its own need no root, and cannot be stale.
@@ -66,53 +117,10 @@ fetch_crate() {
   rm -rf "$scratch"
 }
 
-# Builds offline from WORK/vendor, blind to the user's environment and Cargo configuration, with
-# no path of this machine in the result. Reports progress against the expected number of crates.
-# build_with_cargo HOST WORK MANIFEST CRATES [NAME=VALUE...] -- [CARGO FLAG...]
-build_with_cargo() {
-  local host=$1 work=$2 manifest=$3 expected=$4 variables=() prefix
-  shift 4
-  while [[ $1 != -- ]]; do
-    variables+=("$1")
-    shift
-  done
-  shift
-  prefix=$host/bin/x86_64-conda-linux-gnu
-  (
-    # Cargo reads a configuration from every parent of its working directory.
-    cd /
-    env -i PATH=/usr/bin:/bin CARGO_HOME="$work/cargo-home" RUSTC="$setup_dir/rustc" RUSTC_BOOTSTRAP=1 \
-      SETUP_HOST="$host" SETUP_WORK="$work" SETUP_TRIPLE="$(pin HOST_TRIPLE)" \
-      CC="$prefix-gcc" CXX="$prefix-g++" AR="$prefix-ar" CC_SHELL_ESCAPED_FLAGS=1 \
-      CFLAGS="'-ffile-prefix-map=$work=/build' '-ffile-prefix-map=$host=/host'" "${variables[@]}" \
-      "$host/bin/cargo" build --release --offline --target "$(pin HOST_TRIPLE)" \
-      --manifest-path "$manifest" --target-dir "$work/target" \
-      --config 'source.crates-io.replace-with="vendor"' --config "source.vendor.directory='$work/vendor'" "$@"
-  ) 2>&1 | tee "$work/build.log" | report_progress "$expected" ||
-    die "the build failed. Its log, $work/build.log, ends:"$'\n'"$(tail -n 40 "$work/build.log")"
-}
-
-# Leaves WORK/librustc_codegen_spirv.so.
-# build_backend HOST WORK VERSION [NAME=VALUE...]
-build_backend() {
-  if [[ ! -e $2/prepared ]]; then
-    fetch_crate "$1" rustc_codegen_spirv "$3" "$2/source"
-    vendor_dependencies "$1" "$2/source/Cargo.toml" "$2/vendor" --locked
-    touch "$2/prepared"
-  fi
-  build_with_cargo "$1" "$2" "$2/source/Cargo.toml" 105 "${@:4}" \
-    -- --locked --no-default-features --features use-installed-tools,skip-toolchain-check
-  cp "$2/target/$(pin HOST_TRIPLE)/release/librustc_codegen_spirv.so" "$2"
-}
-
-report_progress() {
-  local started=0 reported=$SECONDS verb crate
-  while read -r verb crate _; do
-    [[ $verb == Compiling ]] || continue
-    started=$((started + 1))
-    if ((SECONDS - reported >= 30)); then
-      reported=$SECONDS
-      say "  $((SECONDS / 60)) min: $crate, crate $started of about $1"
-    fi
-  done
+# The manifest names the licence and the authors, which is all that some crates say.
+# copy_crate_licenses DIRECTORY CRATE
+copy_crate_licenses() {
+  mkdir -p "$1"
+  find "$2" -maxdepth 1 -type f -regextype posix-extended \
+    -iregex '.*/(Cargo\.toml|(un)?licen[cs]e.*|copy(ing|right).*|notice.*)' -exec cp -t "$1" {} +
 }

@@ -1,6 +1,5 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # Bazel and its Java runtime.
-pins=(BAZEL)
 
 build() {
   say "installing Bazel $(pin BAZEL) (under a minute)"

@@ -1,11 +1,11 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # Stock Rust and a C++ compiler, and in `link/` what rust-lld needs to link without a gcc.
-pins=(RUST GCC GLIBC HOST_RECIPE)
 
 build() {
   say "installing Rust $(pin RUST) (under a minute)"
   conda_install "$1" "rust=$(pin RUST)" "rust-src=$(pin RUST)" "gxx_impl_linux-64=$(pin GCC)" \
     "sysroot_linux-64=$(pin GLIBC)"
+  cp -r "$1"/share/doc/{cargo,clippy,rust,rustfmt} "$1/licenses"
 
   local sysroot=$1/x86_64-conda-linux-gnu/sysroot gcc link=$1/link library
   gcc=$1/lib/gcc/x86_64-conda-linux-gnu/$(pin GCC)

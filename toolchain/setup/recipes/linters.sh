@@ -1,6 +1,5 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # The linters that do not come with Rust.
-pins=(BUILDIFIER SHELLCHECK)
 
 build() {
   say "installing buildifier and shellcheck (a few seconds)"

@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # An object that replaces `malloc` in `spirv-ld`. A Rust global allocator would not reach SPIRV-Tools,
 # which does most of the allocating, and conda-forge's build replaces nothing.
-pins=(GCC GLIBC MIMALLOC_SYS MIMALLOC_RECIPE)
 
 build() {
   local host
@@ -15,6 +14,7 @@ build() {
     "$host/bin/x86_64-conda-linux-gnu-gcc" -O3 -fPIE -fno-builtin-malloc -DNDEBUG -DMI_MALLOC_OVERRIDE \
       -DMI_DEFAULT_ALLOW_THP=0 -DMI_DEFAULT_ARENA_RESERVE=65536 \
       -Icrate/mimalloc/include -c crate/mimalloc/src/static.c -o link/mimalloc.o
+    copy_crate_licenses licenses/mimalloc crate/mimalloc
     rm -r crate
   )
 }

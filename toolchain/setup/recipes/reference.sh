@@ -1,7 +1,9 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2154
 # What the benchmark compares with: `rustc_codegen_spirv` as it ships. Its default features compile
 # SPIRV-Tools into it. It runs in the front end's rustc.
-pins=(RUST RUST_COMMIT GCC GLIBC FRONT_END HOST_RECIPE RUSTC_DEV_RECIPE REFERENCE_RECIPE)
+
+# shellcheck source=toolchain/setup/cargo_build.sh
+source "$setup_dir/cargo_build.sh"
 
 build() {
   local host sysroot work=$1.work

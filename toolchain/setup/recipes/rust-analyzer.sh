@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # `bin/rust-analyzer`, for the test of `rust-project.json`. conda-forge has none, so it is Debian's,
 # unpacked with the libraries that a base system lacks. Where apt does not offer it, it is the one on PATH.
-pins=(RUST RUST_SOURCE_DEB)
 
 build() {
   local rust version package libraries=(libllvm22 libbsd0 libedit2 libicu72 libxml2 libz3-4)

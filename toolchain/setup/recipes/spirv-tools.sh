@@ -1,8 +1,7 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # SPIRV-Tools' programs in `bin/`, and in `link/` the libraries that `spirv-ld` links and loads.
 # The copy inside the spirv-tools-sys crate is old enough to accept invalid modules, so only that
 # crate's C shim is compiled, against these libraries.
-pins=(GCC GLIBC SPIRV_TOOLS SPIRV_TOOLS_SYS SPIRV_TOOLS_RECIPE)
 
 build() {
   local host prefix

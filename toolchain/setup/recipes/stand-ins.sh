@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # Near-empty stand-ins for the modules that Bazel's own module depends on, and a `bazelrc` that
 # selects them. With these, Bazel needs no module registry.
-pins=(BAZEL STAND_INS_RECIPE)
 
 build() {
   local bazel module

@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash
 # Vulkan on the CPU, for tests. `run/` holds lavapipe, the loader, the validation layer and glslang
 # beside the libraries that they load, and works wherever it is copied to.
-pins=(LAVAPIPE VULKAN_LOADER VULKAN_VALIDATION GLSLANG VULKAN_RECIPE)
 
 build() {
   local run=$1/run library
