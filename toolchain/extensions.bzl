@@ -17,9 +17,11 @@ def _sysroot_front_end_impl(ctx):
 
 _sysroot_front_end = repository_rule(_sysroot_front_end_impl, attrs = _SYSROOT_ATTRS)
 
-_linker = repository_rule(
-    lambda ctx: ctx.file("BUILD.bazel", 'alias(name = "linker", actual = "%s", visibility = ["//visibility:public"])\n' % ctx.attr.actual),
-    attrs = {"actual": attr.string()},
+_ALIAS = 'alias(name = "%s", actual = "%s", visibility = ["//visibility:public"])\n'
+
+_aliases = repository_rule(
+    lambda ctx: ctx.file("BUILD.bazel", "".join([_ALIAS % alias for alias in ctx.attr.aliases.items()])),
+    attrs = {"aliases": attr.string_dict()},
 )
 
 def _installed(component, directories):
@@ -40,10 +42,17 @@ def _components_impl(ctx):
         _sysroot_front_end(name = "rust_gpu_front_end", front_end_version = sysroots[0].front_end_version, path = sysroots[0].path)
     else:
         _installed("front-end", ["bin", "lib", "licenses"])
-    _linker(name = "rust_gpu_linker", actual = "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")))
+
+    # Our front end is built for one Rust, so another sysroot gets rust-gpu's.
+    front_end = Label("//toolchain:rust_gpu_front_end" if sysroots else "//toolchain:own_front_end")
+    _aliases(name = "rust_gpu_linker", aliases = {
+        "front_end": "@rust_gpu_front_end//front_end" if archives else str(front_end),
+        "linker": "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")),
+    })
     host_repository(name = "rust_gpu_host", archive = "@rust_gpu_front_end//:VERSIONS" if archives else None, sysroot = sysroots[0].path if sysroots else "")
     _installed("buildbox", ["bin", "glibc"])
     _installed("mimalloc", ["licenses", "link"])
+    _installed("rustc-dev", ["bin", "lib"])
     _installed("spirv-tools", ["bin", "licenses", "link"])
     _installed("vulkan", ["run"])
     return ctx.extension_metadata(reproducible = True)

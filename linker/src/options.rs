@@ -39,6 +39,9 @@ pub struct LinkOptions {
     /// Fix a specialisation constant, and fold what depends on it
     #[arg(long, value_name = "ID=VALUE", value_parser = parse_spec_constant)]
     pub spec_constant: Vec<(u32, u64)>,
+    /// How many calls of a recursive function may be under way at once, not counting tail calls
+    #[arg(long, value_name = "DEPTH", default_value = "64", value_parser = clap::value_parser!(u32).range(1..=65_535))]
+    pub recursion_limit: u32,
     /// One module, or one for each entry point
     #[arg(long, value_name = "KIND", default_value = "single")]
     pub module_output: ModuleOutput,

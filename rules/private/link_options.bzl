@@ -16,6 +16,8 @@ def _switch(flag, doc, default = False):
     """A flag that is passed when the attribute departs from its default."""
     return struct(flag = flag, attr = attr.bool(doc = doc, default = default), choices = [], words = lambda value: [flag] if value != default else [])
 
+_RECURSION_LIMIT = 64
+
 _SPIRT_PASSES = ["qptr", "reduce", "fuse_selects"]
 
 _ABORT_STRATEGIES = [
@@ -38,6 +40,11 @@ LINK_OPTIONS = {
     "multimodule": _each("--module-output", attr.bool(doc = "Write one module per entry point."), lambda value: ["multiple"] if value else []),
     "optimize": _choice("--optimize", "What to optimise for. The default follows `-c`.", ["none", "performance", "size", "stock"]),
     "preserve_bindings": _switch("--preserve-bindings", "Keep unused descriptors and push constants."),
+    "recursion_limit": _each(
+        "--recursion-limit",
+        attr.int(doc = "How deep recursion may go, not counting tail calls. Going deeper is a panic.", default = _RECURSION_LIMIT),
+        lambda value: [str(value)] if value != _RECURSION_LIMIT else [],
+    ),
     "relax_block_layout": _switch("--relax-block-layout", "Validate as with VK_KHR_relaxed_block_layout."),
     "relax_logical_pointer": _switch("--relax-logical-pointer", "Accept variables and results that hold pointers."),
     "relax_struct_store": _switch("--relax-struct-store", "Accept a store between struct types of the same layout."),

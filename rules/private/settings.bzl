@@ -35,6 +35,13 @@ arguments_flag = rule(
     build_setting = config.string_list(flag = True, repeatable = True),
 )
 
+def _choice_flag_impl(ctx):
+    if ctx.build_setting_value not in ctx.attr.values:
+        fail("`%s` cannot be `%s`. The choices: %s." % (ctx.label.name, ctx.build_setting_value, ", ".join(ctx.attr.values)))
+    return [SettingInfo(value = ctx.build_setting_value)]
+
+choice_flag = rule(_choice_flag_impl, attrs = TARGET_SCOPE | {"values": attr.string_list()}, build_setting = config.string(flag = True))
+
 SHADER_SETTINGS_ATTRS = {
     "_rustc_flags": attr.label(default = "//rules:rustc_flags"),
     "_target_env": attr.label(default = "//rules/private:target_env"),

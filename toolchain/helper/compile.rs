@@ -2,7 +2,7 @@
 
 use crate::directives::Directives;
 use crate::invocation::{Invocation, STABLE_ROOT, capture, messages, real_root};
-use crate::{Result, dump, entry_points, metadata, remedies};
+use crate::{Result, dump, remedies, rust_gpu};
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, ExitCode, Output};
@@ -11,7 +11,7 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     let scratch = invocation.required("scratch")?;
     fs::create_dir_all(scratch)?;
     let output = match invocation.optional("check-entry-points") {
-        Some(object) => compile_every_entry_point(invocation, object)?,
+        Some(object) => rust_gpu::compile_every_entry_point(invocation, object)?,
         None => compile(invocation, &[])?,
     };
     fs::remove_dir_all(scratch)?;
@@ -30,7 +30,7 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     Ok(ExitCode::FAILURE)
 }
 
-fn rustc(invocation: &Invocation) -> Result<Command> {
+pub fn rustc(invocation: &Invocation) -> Result<Command> {
     let mut rustc = invocation.command(STABLE_ROOT)?;
     // The last match wins.
     rustc.args([&real_root()?, STABLE_ROOT].map(|prefix| format!("--remap-path-prefix={prefix}=")));
@@ -44,7 +44,7 @@ fn rustc(invocation: &Invocation) -> Result<Command> {
     Ok(rustc)
 }
 
-fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
+pub fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
     let scratch = invocation.required("scratch")?;
     let dep_info = format!("{scratch}/loaded.d");
     let loaded_crates = invocation.optional("loaded-crates");
@@ -56,34 +56,6 @@ fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
     let output = capture(&mut rustc)?;
     if let Some(path) = loaded_crates.filter(|_| output.status.success()) {
         fs::write(path, crate_ids(&fs::read_to_string(dep_info)?))?;
-    }
-    Ok(output)
-}
-
-fn compile_every_entry_point(invocation: &Invocation, object: &str) -> Result<Output> {
-    let mut output = compile(invocation, &[])?;
-    if !output.status.success() {
-        return Ok(output);
-    }
-    let generated = || fs::read(object).map(|module| entry_points::generated(&module));
-    let metadata = invocation.all("emit").find_map(|kind| kind.strip_prefix("metadata=")).map(fs::read).transpose()?;
-    if metadata.and_then(|metadata| metadata::most_entry_points(&metadata)) == Some(generated()?) {
-        return Ok(output);
-    }
-
-    let expansion = capture(rustc(invocation)?.arg("-Zunpretty=expanded"))?;
-    let declared = entry_points::declared(&String::from_utf8_lossy(&expansion.stdout));
-    let missing = || generated().map(|generated| declared.saturating_sub(generated));
-    if !expansion.status.success() || missing()? > 0 {
-        output = compile(invocation, &["-Clink-dead-code"])?;
-        if output.status.success() && missing()? > 0 {
-            let warning = format!(
-                "warning: rustc generated no code for {} of this crate's {declared} entry points. \
-                 An entry point cannot be generic.\n",
-                missing()?
-            );
-            output.stderr.extend(warning.bytes());
-        }
     }
     Ok(output)
 }

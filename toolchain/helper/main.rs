@@ -6,10 +6,9 @@ mod build_script;
 mod compile;
 mod directives;
 mod dump;
-mod entry_points;
 mod invocation;
-mod metadata;
 mod remedies;
+mod rust_gpu;
 mod varint;
 mod worker;
 

@@ -23,10 +23,11 @@ def _toolchain_archive_impl(ctx):
         ctx.attr._front_end.label.workspace_root: "",
         ctx.attr._host.label.workspace_root: "host/",
         ctx.executable._linker.dirname: "linker/",
+        ctx.file._code_generator.dirname: "front_end/",
     }
     for licenses in ctx.attr._linker_licenses:
         places.update({licenses.label.workspace_root + inner: "linker/licenses/" for inner in ["/licenses", ""]})
-    members = [versions] + ctx.files._front_end + ctx.files._host + ctx.files._linker + ctx.files._linker_licenses
+    members = [versions, ctx.file._code_generator] + ctx.files._front_end + ctx.files._host + ctx.files._linker + ctx.files._linker_licenses
     args = ctx.actions.args().add(ctx.outputs.out).add(ctx.outputs.hash)
     args.add_all(["--transform=s|^%s/|%s|" % place for place in places.items()])
     listing = ctx.actions.args().add_all(members).set_param_file_format("multiline").use_param_file("--files-from=%s", use_always = True)
@@ -48,12 +49,18 @@ toolchain_archive = rule(
     attrs = {
         "hash": attr.output(mandatory = True),
         "out": attr.output(mandatory = True),
+        "_code_generator": attr.label(default = "//front_end", allow_single_file = True, cfg = "exec"),
         "_front_end": attr.label(default = "@rust_gpu_front_end//:all_files"),
         "_host": attr.label(default = "@rust_gpu_host//:all_files"),
         "_linker": attr.label(default = "//linker:spirv-ld", executable = True, cfg = "exec"),
         "_linker_licenses": attr.label_list(default = ["@%s//:licenses" % name for name in ["rust_gpu_linker_crates", "rust_gpu_mimalloc", "rust_gpu_spirv_tools"]]),
     },
 )
+
+_OWN_FRONT_END = """load("%s", "own_front_end_toolchain")
+
+own_front_end_toolchain(name = "front_end", backend = "libfront_end.so", libraries = ["//:libraries"], rustc = "//:bin/rustc-main", visibility = ["//visibility:public"])
+"""
 
 def _archive_repository_impl(ctx):
     ctx.download_and_extract(ctx.attr.urls, sha256 = ctx.attr.sha256, type = "tar.gz")
@@ -65,6 +72,13 @@ def _archive_repository_impl(ctx):
 
 prebuilt_linker(name = "linker", executable = "spirv-ld", libraries = glob(["spirv-ld.libs/*"]), visibility = ["//visibility:public"])
 """ % Label("//toolchain:defs.bzl"), executable = False)
+    if ctx.path("front_end/libfront_end.so").exists:
+        front_end = _OWN_FRONT_END % Label(":front_end_toolchain.bzl")
+    else:
+        # buildifier: disable=print
+        print("%s has format 1, and so only rust-gpu's front end, which computes some wrong values. Pack it again for ours." % ctx.attr.urls[0])
+        front_end = 'alias(name = "front_end", actual = "%s", visibility = ["//visibility:public"])\n' % Label("//toolchain:rust_gpu_front_end")
+    ctx.file("front_end/BUILD.bazel", front_end, executable = False)
 
 ARCHIVE_ATTRS = {
     "sha256": attr.string(doc = "The archive's SHA-256.", mandatory = True),

@@ -7,13 +7,17 @@ exports_files([
 
 filegroup(
     name = "libraries",
-    srcs = glob(["lib/*"]),
+    srcs = glob(
+        ["lib/*"],
+        exclude = ["lib/librustc_codegen_spirv.so"],
+    ),
 )
 
 filegroup(
     name = "all_files",
     srcs = [
         "bin/rustc-main",
+        "lib/librustc_codegen_spirv.so",
         "libraries",
     ] + glob(
         ["licenses/**"],

@@ -6,6 +6,7 @@ exports_files([
     "bin/rustc",
     "bin/rustfmt",
     "bin/x86_64-conda-linux-gnu-gcc",
+    "lib/libgcc_s.so.1",
     "library/compiler-builtins/compiler-builtins/src/lib.rs",
     "library/core/src/lib.rs",
 ])

@@ -46,10 +46,16 @@ def _shader_toolchain_impl(ctx):
     )
 
     compiled = [compiled_core, compiled_builtins]
+    sysroot = [crate.info for crate in compiled]
+    if not ctx.toolchains[FRONT_END].is_rust_gpu:
+        # Only the link needs it: the front end imports its functions by name.
+        root = [file for file in ctx.files._runtime if file.basename == "lib.rs"][0]
+        runtime = new_crate(ctx, name = "runtime", root = root, srcs = ctx.files._runtime)
+        compiled.append(compile_shader_crate(ctx, runtime, shader_target(ctx, spec, sysroot), stem = ctx.label.name + ".sysroot/runtime"))
     return [platform_common.ToolchainInfo(
         linker = linker,
         target_spec = spec,
-        sysroot = [crate.info for crate in compiled],
+        sysroot = sysroot,
         sysroot_objects = [make_object(ctx, linker, target_env, crate.raw, label = crate.raw.crate_name) for crate in compiled],
         sysroot_raw = [crate.raw.module for crate in compiled],
     )]
@@ -68,6 +74,7 @@ shader_toolchain = rule(
         "_core_root": attr.label(default = "@rust_gpu_host//:library/core/src/lib.rs", allow_single_file = True),
         "_core_source_trees": attr.label(default = "@rust_gpu_host//:core_source_trees"),
         "_core_srcs": attr.label(default = "@rust_gpu_host//:core_srcs"),
+        "_runtime": attr.label(default = "//front_end:runtime"),
     },
     toolchains = [HOST, FRONT_END],
 )

@@ -52,7 +52,6 @@ impl Function {
     }
 
     /// The operands of the `OpFunctionCall` that an indirect call of a constant amounts to.
-    #[allow(dead_code)]
     pub fn direct_call(&self, pool: &Pool, call: InstId) -> Option<Operands> {
         let (address, arguments) = self[call].args.split_first()?;
         (self[call].op == Op::FunctionPointerCallINTEL).then_some(())?;

@@ -1,6 +1,6 @@
 //! Where the parts of a type lie in Rust's view of memory, and how to make types with a layout.
 
-use super::{ADDRESS_BYTES, Decoration, Global, GlobalId, Op, Pool, operands};
+use super::{ADDRESS_BYTES, Decoration, Global, GlobalId, Op, Operand, Pool, operands};
 use rspirv::spirv;
 
 /// A part of a struct, vector or array.
@@ -73,5 +73,53 @@ impl Pool {
             None => Global::new(Op::TypeRuntimeArray, Self::VOID, operands![element]),
         };
         self.intern(Global { decorations, ..array })
+    }
+}
+
+impl Pool {
+    /// The member of an aggregate that has the byte at `offset`, if that is no padding.
+    pub fn member_at(&self, ty: GlobalId, offset: u32) -> Option<Member> {
+        let holds = |member: &Member| member.offset <= offset && offset - member.offset < self.extent(member.ty);
+        let Some(element) = self.element_type(ty) else { return self.laid_out(ty).into_iter().find(holds) };
+        let (index, stride) = (offset / self.stride(ty), self.stride(ty));
+        let member = Member { index, ty: element, offset: index * stride };
+        (holds(&member) && self.member_count(ty).is_none_or(|count| index < count)).then_some(member)
+    }
+
+    /// The part of a constant that lies at `offset` and has this type, or else the scalar that has the byte there.
+    /// Also gives how far into it that byte is.
+    pub fn constant_at(&mut self, mut constant: Operand, mut offset: u32, ty: GlobalId) -> Option<(Operand, u32)> {
+        loop {
+            let own = self[constant.global()?].ty;
+            if (own, offset) == (ty, 0) || !self.is_aggregate(own) {
+                return Some((constant, offset));
+            }
+            let member = self.member_at(own, offset)?;
+            (constant, offset) = (self.constant_member(constant, member.index)?, offset - member.offset);
+        }
+    }
+
+    /// The bytes of a scalar constant, as a number. What is undefined is zero.
+    pub fn constant_bits(&self, constant: Operand) -> Option<u64> {
+        let global = &self[constant.global()?];
+        match global.op {
+            Op::ConstantTrue => Some(1),
+            Op::ConstantFalse | Op::ConstantNull | Op::Undef => Some(0),
+            Op::Constant => {
+                Some(super::Inst::case_value(&global.args) & u64::MAX >> (64 - 8 * self.extent(global.ty).clamp(1, 8)))
+            }
+            _ => self.address_value(constant).map(u64::from),
+        }
+    }
+
+    /// The constant of a scalar or address type that has the low bytes of `bits`.
+    pub fn scalar_with_bits(&mut self, ty: GlobalId, bits: u64) -> Option<Operand> {
+        match (self[ty].op, self.extent(ty)) {
+            (Op::TypeBool, _) => Some(Self::boolean(bits as u8 != 0)),
+            (Op::TypeUntypedPointerKHR, _) => Some(self.address_from(bits as u32)),
+            (Op::TypeFloat, 4) => Some(self.add(Op::Constant, ty, operands![bits as u32]).into()),
+            (Op::TypeFloat, 8) => Some(self.add(Op::Constant, ty, operands![bits as u32, (bits >> 32) as u32]).into()),
+            _ => self.integer(ty, bits),
+        }
     }
 }

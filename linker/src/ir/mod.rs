@@ -4,8 +4,8 @@
 //! crates are one [`GlobalId`]. Instructions keep SPIR-V's opcodes and operand order, but live in
 //! flat arrays per [`Function`] and refer to one another by index.
 
-#[allow(dead_code)]
 mod address;
+mod bits;
 mod builder;
 mod cfg;
 mod constants;
@@ -14,7 +14,6 @@ mod decorations;
 mod effects;
 mod function;
 mod function_address;
-#[allow(dead_code)]
 mod layout;
 mod location;
 mod pool;
@@ -29,6 +28,7 @@ pub use current::{current_function, enter_function};
 pub use decorations::{Decoration, Decorations, Note};
 pub use effects::Effect;
 pub use function::{Block, Function, Inst, Merge};
+pub use layout::Member;
 pub use location::{Loc, Location, SourceRange};
 pub use pool::{Global, Pool, Traits};
 pub use rspirv::spirv::Op;

@@ -11,8 +11,9 @@ use crate::load::Inputs;
 use crate::object::sources::Sources;
 use crate::options::LinkOptions;
 use crate::output::Module;
-use crate::passes::{Growth, check, legalize, simplify, structurize};
+use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize};
 use crate::progress::Progress;
+use rspirv::spirv::Capability;
 use steps::Steps;
 
 /// What the list consults. No pass sees it: each takes just what it needs.
@@ -33,7 +34,7 @@ impl<'a> Link<'a> {
         progress: &'a Progress,
         dumps: &'a Dumps,
     ) -> Self {
-        Self { options, steps: Steps::new(options), inputs, sources, progress, dumps }
+        Self { options, steps: Steps::new(options, inputs), inputs, sources, progress, dumps }
     }
 
     /// `program` starts empty. It is the caller's so that it can be dumped after a panic.
@@ -44,7 +45,9 @@ impl<'a> Link<'a> {
         let allowed = progress.pass("load", || self.inputs.load(options, program))?;
         dumps.after_merge(program, &allowed);
 
-        progress.pass("check recursion", || check::check_recursion(program))?;
+        progress
+            .pass_if(steps.has_typed_front_end, "check recursion", || check::check_recursion(program))
+            .unwrap_or(Ok(()))?;
         progress.pass_if(steps.discard_panic_messages, "discard panic messages", || {
             legalize::discard_panic_messages(program, options.abort_strategy)
         });
@@ -54,12 +57,17 @@ impl<'a> Link<'a> {
             simplify::propagate_arguments(program);
         });
         progress.pass("remove unused parameters", || simplify::remove_unused_parameters(program));
-        progress.pass("check symbols", || check::check_symbols(program, &self.inputs.files))?;
         self.check_deferred_errors_if(steps.check_deferred_early, program)?;
         dumps.program(&options.dumps.dump_pre_inline, program, &allowed);
 
         progress.pass("inline", || simplify::inline_for_legality(program, options.uses_qptr(), &mut growth))?;
+        progress.pass("resolve indirect calls", || lower::resolve_indirect_calls(program));
+        progress.pass("remove recursion", || lower::remove_recursion(program, options.recursion_limit));
+        progress.pass("check symbols", || check::check_symbols(program, &self.inputs.files))?;
         progress.pass("inline entry functions", || simplify::inline_single_calls(program, true));
+        progress.pass("type addresses", || memory::type_addresses(program, &allowed, &mut growth))?;
+        progress.pass("remove unused parameters", || simplify::remove_unused_parameters(program));
+        self.check_deferred_errors_if(!steps.has_typed_front_end, program)?;
         let mut log = dumps.specializer_log();
         let specialized = progress.pass("specialize", || legalize::specialize(program, &mut growth, log.as_mut()));
         dumps.specializer(log);
@@ -70,12 +78,18 @@ impl<'a> Link<'a> {
         });
         dumps.program(&options.dumps.dump_post_inline, program, &allowed);
 
-        self.check_deferred_errors_if(!steps.check_deferred_early, program)?;
+        self.check_deferred_errors_if(steps.check_deferred_late, program)?;
         progress.pass("check pointers", || check::check_pointers(program))?;
         progress.pass("check stages", || check::check_stages(program))?;
 
+        progress.pass("split 128-bit integers", || lower::split_integers(program, 128))?;
+        let lacks_int64 = !steps.has_typed_front_end && !allowed.has(Capability::Int64);
+        progress
+            .pass_if(lacks_int64, "split 64-bit integers", || lower::split_integers(program, 64))
+            .unwrap_or(Ok(()))?;
         progress.pass_if(steps.rotate_loops, "rotate loops", || program.edit_live(simplify::rotate_loops));
         progress.pass("widen integers", || legalize::widen_integers(program, &allowed))?;
+        progress.pass("match signs", || program.edit_live(lower::match_signs));
         progress
             .pass_if(steps.infer_storage_classes, "infer storage classes", || legalize::infer_storage_classes(program));
         self.erase_layouts_if(steps.erase_layouts, program);

@@ -1,15 +1,19 @@
 //! Which steps of the pipeline the flags choose. No flag changes their order.
 
+use crate::load::Inputs;
 use crate::options::{AbortStrategy, LinkOptions, Optimize};
 
 /// In the order in which they run.
 pub struct Steps {
+    /// The code comes from rust-gpu's front end, whose pointers are typed. It cannot be recursive.
+    pub has_typed_front_end: bool,
     pub discard_panic_messages: bool,
     pub fold_spec_constants: bool,
-    /// Otherwise deferred errors are reported only if they survive legalization.
+    /// That front end notes its errors on values, which inlining may remove. Ours are checked once addresses are typed.
     pub check_deferred_early: bool,
     pub propagate_arguments: bool,
     pub inline_single_calls: bool,
+    pub check_deferred_late: bool,
     pub rotate_loops: bool,
     pub infer_storage_classes: bool,
     pub erase_layouts: bool,
@@ -23,13 +27,16 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub fn new(options: &LinkOptions) -> Self {
+    pub fn new(options: &LinkOptions, inputs: &Inputs) -> Self {
+        let has_typed_front_end = inputs.files.iter().any(|input| input.metadata.front_end.is_some());
         let goal = options.optimize();
         let fixes_constants = !options.spec_constant.is_empty();
         Self {
+            has_typed_front_end,
             discard_panic_messages: !matches!(options.abort_strategy, AbortStrategy::DebugPrintf { .. }),
             fold_spec_constants: fixes_constants,
-            check_deferred_early: !options.no_early_report_zombies,
+            check_deferred_early: has_typed_front_end && !options.no_early_report_zombies,
+            check_deferred_late: has_typed_front_end && options.no_early_report_zombies,
             propagate_arguments: goal != Optimize::None || fixes_constants,
             inline_single_calls: goal != Optimize::None,
             rotate_loops: matches!(goal, Optimize::Performance | Optimize::Stock),

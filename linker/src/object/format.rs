@@ -7,7 +7,8 @@ use crate::ir::Op;
 use serde::{Deserialize, Serialize};
 
 pub const SIGNATURE: &str = "spirv-ld object ";
-pub const VERSION: u32 = 1;
+/// Each version holds all that those before it can, so every one is read alike.
+pub const VERSION: u32 = 2;
 
 /// Each checksum covers this many words, so a link checks only what it reads.
 pub const PAGE_WORDS: usize = 4096;

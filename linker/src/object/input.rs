@@ -135,11 +135,13 @@ impl Input {
     fn read_index(&mut self) -> Result<(), Malformed> {
         let first = Words::at(self.words(), self.body).ok().filter(|inst| inst.is(Op::SourceExtension));
         match first.and_then(|inst| Some((inst.length(), inst.string_at(0).ok()?.strip_prefix(format::SIGNATURE)?))) {
-            Some((length, version)) if version.parse() == Ok(format::VERSION) => {
+            Some((length, version))
+                if version.parse().is_ok_and(|version| (1..=format::VERSION).contains(&version)) =>
+            {
                 self.read_stored_index(self.body + length)
             }
             Some((_, version)) => Err(format!(
-                "it has object format {version}, and this linker reads format {}; rebuild it with this linker",
+                "it has object format {version}, and this linker reads formats up to {}; rebuild it with this linker",
                 format::VERSION
             )),
             None => self.scan_index(),

@@ -3,8 +3,8 @@
 
 pub mod check;
 pub mod legalize;
-#[allow(dead_code, unused_imports)]
 pub mod lower;
+pub mod memory;
 pub mod simplify;
 mod spill;
 pub mod structurize;
@@ -25,7 +25,7 @@ fn verify_in_debug(function: &Function) {
 }
 
 /// Counts the instructions that copying functions adds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Growth(usize);
 
 impl Growth {

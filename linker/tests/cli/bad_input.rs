@@ -26,7 +26,7 @@ fn each_kind_of_wrong_file_is_named_with_its_cause() {
         (object[..20].to_vec(), "it is truncated"),
         ([&object[..], &[0; 4]].concat(), "data follows its end"),
         (replace(&object, "scale", "scalp"), "it is corrupted"),
-        (replace(&object, "spirv-ld object 1", "spirv-ld object 7"), "object format 7"),
+        (replace(&object, "spirv-ld object 2", "spirv-ld object 7"), "object format 7"),
         (b"!<arch>\nlib.rmeta/".to_vec(), "it is an rlib"),
         (b"#![no_std]\n".to_vec(), "it is a text file"),
         (b"\x7fELF\x02\x01\x01\0".to_vec(), "it is not SPIR-V"),

@@ -22,11 +22,14 @@ _CODEGEN_FLAGS = [
     "-Cembed-bitcode=no",
     "-Csymbol-mangling-version=v0",
     "-Zinline-mir=off",
-    "-Zmir-enable-passes=-GVN",
     "-Zshare-generics=off",
-    # The front end insists on writing an rlib, which nothing reads.
-    "-Zembed-metadata=no",
 ]
+
+# Jump threading would copy barriers and subgroup operations.
+_OWN_FLAGS = ["-Zmir-enable-passes=-GVN,-JumpThreading"]
+
+# It insists on writing an rlib, which nothing reads.
+_RUST_GPU_FLAGS = ["-Zmir-enable-passes=-GVN", "-Zembed-metadata=no"]
 
 _STACK_BYTES = 64 * 1024 * 1024
 
@@ -38,12 +41,14 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
         spec: The target specification's File.
         sysroot: `CrateInfo`s of `core` and `compiler_builtins`.
         target_features: Capabilities, and extensions as `ext:NAME`.
-        may_have_entry_points: Whether to make sure that rustc drops none.
+        may_have_entry_points: Whether to make sure that rust-gpu's front end misses none.
 
     Returns:
         A struct.
     """
-    flags = SHADER_LANGUAGE_FLAGS + _CODEGEN_FLAGS
+    is_rust_gpu = ctx.toolchains[FRONT_END].is_rust_gpu
+    flags = SHADER_LANGUAGE_FLAGS + _CODEGEN_FLAGS + (_RUST_GPU_FLAGS if is_rust_gpu else _OWN_FLAGS)
+    may_have_entry_points = may_have_entry_points and is_rust_gpu
     if target_features:
         flags = flags + ["-Ctarget-feature=" + ",".join(["+" + feature for feature in target_features])]
     if may_have_entry_points:
@@ -115,7 +120,9 @@ def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_me
     front_end = ctx.toolchains[FRONT_END]
     options.add("--env=RUST_MIN_STACK=%d" % _STACK_BYTES)
     options.add_joined(front_end.libraries, map_each = directory_of, uniquify = True, join_with = ":", format_joined = "--env=LD_LIBRARY_PATH=%s")
-    options.add("--emit=link").add(raw.module, format = "--emit=obj=%s").add(raw.loaded_crates, format = "--loaded-crates=%s")
+    if front_end.is_rust_gpu:
+        options.add("--emit=link")
+    options.add(raw.module, format = "--emit=obj=%s").add(raw.loaded_crates, format = "--loaded-crates=%s")
     if target.may_have_entry_points:
         options.add(raw.module, format = "--check-entry-points=%s")
 

@@ -38,6 +38,12 @@ pub fn cause_in_inst<'a>(pool: &'a Pool, inst: &Inst) -> Option<Cause<'a>> {
         .or_else(|| (inst.op == Op::CopyMemorySized).then(sized_copy))
 }
 
+fn with_help(reason: &str) -> Diagnostic {
+    reason
+        .split_once("\nhelp: ")
+        .map_or_else(|| Diagnostic::new(reason), |(reason, help)| Diagnostic::new(reason).help(help))
+}
+
 pub fn check_deferred_errors(program: &Program) -> Result<()> {
     let pool = &program.pool;
     let mut reported = rustc_hash::FxHashSet::default();
@@ -45,8 +51,8 @@ pub fn check_deferred_errors(program: &Program) -> Result<()> {
         let Cause { reason, span, origin } = cause_in_inst(pool, inst)?;
         // A type or constant is shared by the whole crate, so its first use says more than its own location.
         match origin {
-            Some(origin) => reported.insert(origin).then(|| Diagnostic::new(reason)),
-            None => Some(Diagnostic { span, ..Diagnostic::new(reason) }),
+            Some(origin) => reported.insert(origin).then(|| with_help(reason)),
+            None => Some(Diagnostic { span, ..with_help(reason) }),
         }
     })?;
     for entry in &program.entry_points {

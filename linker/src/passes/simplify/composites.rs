@@ -20,7 +20,9 @@ pub fn rewrite(pool: &mut Pool, function: &Function, id: InstId) -> Option<Rewri
         Op::AccessChain | Op::InBoundsAccessChain => access_chain(pool, function, inst),
         // A pointer is undefined only on paths that never run, such as to the payload of a `None`.
         Op::Load if pool.is_undefined(inst.args[0]) => Some(Rewrite::Value(pool.undefined(inst.ty))),
-        Op::Store if pool.is_undefined(inst.args[0]) => Some(Rewrite::Inst(Op::Nop, operands![])),
+        Op::Store if inst.args[..2].iter().any(|&arg| pool.is_undefined(arg)) => {
+            Some(Rewrite::Inst(Op::Nop, operands![]))
+        }
         Op::Load => load_constant(pool, function, inst.args[0]).map(Rewrite::Value),
         _ => None,
     }

@@ -3,9 +3,10 @@
 
 use super::facts::Facts;
 use super::rewrite::Rewrite;
-use super::{composites, scalars};
+use super::{addresses, composites, scalars};
 use crate::ir::{
-    BlockId, Builder, Cfg, Decorations, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands,
+    BlockId, Builder, Cfg, Decorations, Effect, Function, Inst, InstId, Op, Operand, Pool, Traits, is_loop_header,
+    operands,
 };
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -156,7 +157,9 @@ impl Folder<'_> {
 
     fn replace(&mut self, id: InstId, value: Operand) -> bool {
         let pool = &*self.builder.pool;
-        self.freed_pointers |= pool.is_pointer(self.builder.function[id].ty) || pool.integer_value(value).is_some();
+        let ty = self.builder.function[id].ty;
+        self.freed_pointers |=
+            pool.is_pointer(ty) || pool.has(ty, Traits::ADDRESS) || pool.integer_value(value).is_some();
         self.builder.function.replace(id, value);
         false
     }
@@ -179,7 +182,9 @@ impl Folder<'_> {
                 let known = self.known(condition).map(|holds| Rewrite::Value(arms[usize::from(holds)]));
                 known.or_else(|| scalars::rewrite(self.builder.pool, self.builder.function, id))
             }
-            _ => composites::rewrite(pool, function, id).or_else(|| scalars::rewrite(pool, function, id)),
+            _ => composites::rewrite(pool, function, id)
+                .or_else(|| addresses::rewrite(pool, function, id))
+                .or_else(|| scalars::rewrite(pool, function, id)),
         }
     }
 

@@ -1,9 +1,9 @@
 //! Inlining, callees first, so that each function is simplified once and copied in its smallest form.
 //!
-//! Only three kinds of call are inlined: of small functions, of functions called once, and of those
-//! whose signature logical SPIR-V cannot express. The first two keep growth linear. Needs no
-//! recursion but for `inline_small`, which leaves cycles alone.
+//! Only three kinds of call are inlined: of functions up to some size, of functions called once, and of those
+//! whose signature logical SPIR-V cannot express. The first two keep growth linear. Leaves cycles alone.
 
+use super::addresses::variable_of;
 use super::simplify;
 use crate::diagnostic::Result;
 use crate::ir::{
@@ -18,12 +18,16 @@ use rspirv::spirv::FunctionControl;
 const TINY: usize = 12;
 /// Up to this size, inlining pays if it lets the caller's variables be promoted or its author asked.
 const SMALL: usize = 48;
+/// Up to this size, it pays if it lets the addresses that the function reads or returns be followed.
+const LARGE: usize = 2000;
+const MAX_ROUNDS: usize = 8;
 /// A call left inside counts this much, so that a tree of calls does not double at every level.
 const CALL_WEIGHT: usize = 12;
 
 fn is_small(pool: &Pool, function: &Function) -> bool {
     let weight = |id: InstId| match function[id].op {
         Op::FunctionCall => CALL_WEIGHT,
+        _ if function[id].step(pool).is_some() => 0,
         Op::CompositeExtract | Op::AccessChain | Op::InBoundsAccessChain | Op::Branch | Op::Unreachable => 0,
         _ => 1,
     };
@@ -35,14 +39,51 @@ fn is_small(pool: &Pool, function: &Function) -> bool {
 }
 
 fn takes_pointers(pool: &Pool, function: &Function) -> bool {
-    function.params.iter().any(|&param| pool.has(function[param].ty, Traits::POINTER))
+    function.params.iter().any(|&param| pool.has(function[param].ty, Traits::POINTER | Traits::ADDRESS))
 }
 
 /// Whether no copy of it could be legal, however it was specialised.
 fn has_illegal_signature(pool: &Pool, function: &Function) -> bool {
     let is_illegal = |ty| pool.has(ty, Traits::POINTER | Traits::HANDLE);
     let mut params = function.params.iter().map(|&param| function[param].ty);
-    is_illegal(function.result) || params.any(|ty| is_illegal(pool.pointee(ty).unwrap_or(ty)))
+    let starts_address = |inst: &Inst| {
+        inst.step(pool)
+            .and_then(|(base, _)| function.defined_by(base, Op::FunctionParameter))
+            .is_some_and(|param| pool.is_pointer(param.ty))
+    };
+    is_illegal(function.result)
+        || params.any(|ty| is_illegal(pool.pointee(ty).unwrap_or(ty)))
+        || function.insts.iter().any(starts_address)
+}
+
+/// Whether addresses pass between it and its caller through memory or its result, where they would be mere numbers.
+fn exchanges_addresses(pool: &Pool, function: &Function) -> bool {
+    let has_address = |value: Operand| pool.has(function.type_of(pool, value), Traits::ADDRESS);
+    let exchanges = |inst: &Inst| match inst.op {
+        Op::Load | Op::Store => {
+            let moved =
+                if inst.op == Op::Load { pool.has(inst.ty, Traits::ADDRESS) } else { has_address(inst.args[1]) };
+            moved && variable_of(pool, function, inst.args[0]).is_none()
+        }
+        Op::FunctionParameter => pool.has(inst.ty, Traits::ADDRESS) && !pool.is_address(inst.ty),
+        Op::FunctionPointerCallINTEL => true,
+        _ => false,
+    };
+    pool.has(function.result, Traits::ADDRESS) || takes_pointers(pool, function) && function.insts.iter().any(exchanges)
+}
+
+/// The callees that get the address of a variable which holds an image or the like. No memory can, in the end.
+fn given_handles(pool: &Pool, function: &Function) -> Vec<FunctionId> {
+    let holds_handle = |&arg: &Operand| {
+        let variable =
+            variable_of(pool, function, arg).and_then(|variable| function.defined_by(variable, Op::Variable));
+        variable.is_some_and(|variable| pool.has(variable.ty, Traits::HANDLE))
+    };
+    function
+        .calls()
+        .filter(|&(call, _)| function[call].args[1..].iter().any(holds_handle))
+        .map(|(_, callee)| callee)
+        .collect()
 }
 
 /// Simplifies all that `roots` reach, and inlines what is small.
@@ -51,7 +92,7 @@ pub fn inline_small(program: &mut Program, roots: &[FunctionId]) {
     for id in program.callees_first(roots) {
         program.edit(id, |pool, function, functions| {
             if function.is_defined() {
-                inline_calls(pool, function, functions, &chosen, false);
+                inline_calls(pool, function, functions, &|callee| chosen[callee], false);
                 simplify(pool, function);
                 chosen[id] = is_small(pool, function);
             }
@@ -62,18 +103,35 @@ pub fn inline_small(program: &mut Program, roots: &[FunctionId]) {
 /// Inlines what has to be, and what has become small now that all crates are in view.
 /// `no_pointer_arguments` also removes every call that would pass a pointer or a panic's flag.
 pub fn inline_for_legality(program: &mut Program, no_pointer_arguments: bool, growth: &mut Growth) -> Result<()> {
-    let mut chosen = index_vec![false; program.functions.len()];
-    for id in program.live_functions() {
+    let (mut chosen, live) = (index_vec![false; program.functions.len()], program.live_functions());
+    let counts = program.count_calls(&live);
+    let mut finished: IndexVec<FunctionId, bool> =
+        program.functions.iter().map(|function| !function.is_defined()).collect();
+    for id in live {
         program.edit(id, |pool, function, functions| {
-            let added =
-                function.calls().filter(|&(_, callee)| chosen[callee]).map(|(_, callee)| functions[callee].insts.len());
-            growth.add(added.sum(), function.display_name(pool))?;
-            if inline_calls(pool, function, functions, &chosen, false) {
+            if !function.is_defined() {
+                return Ok(());
+            }
+            // Simplifying may turn an indirect call into a direct one, and show where a handle goes.
+            for _ in 0..MAX_ROUNDS {
+                let forced = given_handles(pool, function);
+                let is_chosen = |callee| chosen[callee] || forced.contains(&callee) && functions[callee].is_defined();
+                let added = function
+                    .calls()
+                    .filter(|&(_, callee)| is_chosen(callee))
+                    .map(|(_, callee)| functions[callee].insts.len());
+                growth.add(added.sum(), function.display_name(pool))?;
+                if !inline_calls(pool, function, functions, &is_chosen, false) {
+                    break;
+                }
                 simplify(pool, function);
             }
             let panics = || function.body().any(|id| function[id].is_panic());
+            let is_affordable = counts[id] == 1 || function.insts.len() <= LARGE;
+            let is_recursive = function.calls().any(|(_, callee)| callee == id || !finished[callee]);
+            finished[id] = true;
             chosen[id] = has_illegal_signature(pool, function)
-                || is_small(pool, function)
+                || !is_recursive && (is_small(pool, function) || is_affordable && exchanges_addresses(pool, function))
                 || no_pointer_arguments && (takes_pointers(pool, function) || panics());
             Ok::<_, crate::diagnostic::Errors>(())
         })?;
@@ -95,7 +153,7 @@ pub fn inline_single_calls(program: &mut Program, only_entry_functions: bool) {
         program.edit(id, |pool, function, functions| {
             let is_stub = function.calls().count() == 1;
             if (is_stub || !only_entry_functions)
-                && inline_calls(pool, function, functions, &chosen, !only_entry_functions)
+                && inline_calls(pool, function, functions, &|callee| chosen[callee], !only_entry_functions)
             {
                 simplify(pool, function);
             }
@@ -108,14 +166,14 @@ fn inline_calls(
     pool: &mut Pool,
     function: &mut Function,
     functions: &IndexVec<FunctionId, Function>,
-    chosen: &IndexVec<FunctionId, bool>,
+    is_chosen: &dyn Fn(FunctionId) -> bool,
     nested: bool,
 ) -> bool {
-    if !function.calls().any(|(_, callee)| chosen[callee]) {
+    if !function.calls().any(|(_, callee)| is_chosen(callee)) {
         return false;
     }
     let mut variables = Vec::new();
-    rewrite(pool, function, |builder, id| match builder.function[id].callee().filter(|&callee| chosen[callee]) {
+    rewrite(pool, function, |builder, id| match builder.function[id].callee().filter(|&callee| is_chosen(callee)) {
         Some(callee) => splice(builder, id, &functions[callee], nested, &mut variables),
         None => builder.place(id),
     });

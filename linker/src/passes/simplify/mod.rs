@@ -3,6 +3,8 @@
 //!
 //! `inline`, `parameters` and `rotate` are passes of their own, which simplify what they have changed.
 
+mod addresses;
+mod algebra;
 mod composites;
 mod facts;
 mod fold;
@@ -15,9 +17,11 @@ mod rotate;
 mod scalars;
 mod select;
 mod skip_blocks;
+mod split_memory;
 mod split_phis;
 mod split_variables;
 mod thread;
+mod unroll;
 
 pub use inline::{inline_for_legality, inline_single_calls, inline_small};
 pub use parameters::{propagate_arguments, remove_unused_parameters};
@@ -33,22 +37,27 @@ pub(super) use {
 };
 
 use super::verify_in_debug;
-use crate::ir::{Function, Pool, sweep};
+use crate::ir::{Function, Op, Pool, Traits, sweep};
 
 /// Real code settles in a handful. The bound keeps the cost linear on code that would not.
-const MAX_ROUNDS: usize = 24;
+const MAX_ROUNDS: usize = 40;
 
 pub fn simplify(pool: &mut Pool, function: &mut Function) {
     for _ in 0..MAX_ROUNDS {
+        let mut promoted_address = false;
         if function.has_variables() {
+            split_memory::split_memory(pool, function);
             split_variables::split_variables(pool, function);
             promote(pool, function);
+            // Such a variable may have been all that let another one's address escape.
+            promoted_address =
+                function.insts.iter().any(|inst| inst.op == Op::Nop && pool.has(inst.ty, Traits::ADDRESS));
         }
         let folded = fold::fold(pool, function);
         sweep(pool, function);
         verify_in_debug(function);
-        let freed_variables = folded.freed_pointers && function.has_variables();
-        if !(reshape(pool, function) | freed_variables | folded.more_to_fold) {
+        let freed_variables = (folded.freed_pointers || promoted_address) && function.has_variables();
+        if !(reshape(pool, function) | freed_variables | folded.more_to_fold || unroll::unroll_loops(pool, function)) {
             return;
         }
     }

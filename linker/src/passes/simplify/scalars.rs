@@ -14,12 +14,26 @@ pub fn rewrite(pool: &mut Pool, function: &Function, id: InstId) -> Option<Rewri
     let same_type = |pool: &Pool, value: &Operand| function.type_of(pool, *value) == inst.ty;
     let value = evaluate(pool, inst.op, inst.ty, &inst.args);
     let value = value.or_else(|| identity(pool, function, inst).filter(|value| same_type(pool, value)));
-    value.map(Rewrite::Value).or_else(|| over_select(pool, function, inst)).or_else(|| negation(inst))
+    value
+        .map(Rewrite::Value)
+        .or_else(|| over_select(pool, function, inst))
+        .or_else(|| negation(inst))
+        .or_else(|| super::algebra::rewrite(pool, function, inst))
 }
 
 /// The result of an operation on constants.
 pub fn evaluate(pool: &mut Pool, op: Op, ty: GlobalId, args: &[Operand]) -> Option<Operand> {
     args.iter().all(|arg| arg.global().is_some()).then_some(())?;
+    if let (Op::PtrEqual | Op::PtrNotEqual, &[left, right]) = (op, args) {
+        let equal = super::addresses::are_equal(pool, &Function::default(), left, right)?;
+        return Some(Pool::boolean(equal == (op == Op::PtrEqual)));
+    }
+    if let (Op::UConvert | Op::Bitcast, &[only]) = (op, args)
+        && pool.is_undefined(only)
+    {
+        // The high bits of a wider integer are not undefined.
+        return if op == Op::Bitcast { Some(pool.undefined(ty)) } else { pool.integer(ty, 0) };
+    }
     booleans(op, args).or_else(|| integers(pool, op, ty, args)).or_else(|| floats(pool, op, ty, args))
 }
 
@@ -120,12 +134,6 @@ fn floats(pool: &mut Pool, op: Op, ty: GlobalId, args: &[Operand]) -> Option<Ope
     }
 }
 
-/// The largest unsigned value that `value` can have, as far as one look tells.
-fn upper_bound(pool: &Pool, function: &Function, value: Operand) -> Option<u64> {
-    let constant = |op| Some(pool.integer_value(function.defined_by(value, op)?.args[1])?.0);
-    constant(Op::BitwiseAnd).or_else(|| constant(Op::UMod)?.checked_sub(1))
-}
-
 fn identity(pool: &Pool, function: &Function, inst: &Inst) -> Option<Operand> {
     let integer = |value| pool.integer_value(value).map(|(bits, _)| bits);
     let (a, b) = match (inst.op, &inst.args[..]) {
@@ -149,7 +157,6 @@ fn identity(pool: &Pool, function: &Function, inst: &Inst) -> Option<Operand> {
         (Op::FMul | Op::FDiv, ..) if float_value(pool, b) == Some(1.0) => Some(a),
         (Op::ULessThan, Some(0), _) => Some(Pool::boolean(false)),
         (Op::UGreaterThanEqual, Some(0), _) => Some(Pool::boolean(true)),
-        (Op::ULessThan, Some(limit), _) if upper_bound(pool, function, a)? < limit => Some(Pool::boolean(true)),
         _ => None,
     }
 }

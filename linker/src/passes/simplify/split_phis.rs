@@ -81,7 +81,7 @@ fn worth_splitting(pool: &Pool, function: &Function) -> Vec<InstId> {
     choices.retain(|&id| {
         let (Inst { op, ty, .. }, (in_parts, whole)) = (&function[id], uses[id]);
         *op == Op::Select
-            || pool.has(*ty, Traits::POINTER | Traits::HANDLE)
+            || pool.has(*ty, Traits::POINTER | Traits::HANDLE | Traits::ADDRESS)
             || in_parts && (!whole || pool.member_count(*ty) <= Some(MAX_MEMBERS_IF_USED_WHOLE))
     });
     choices

@@ -9,7 +9,7 @@
 use super::cuts::{Cut, Cuts, RESULT};
 use super::frame::Frame;
 use crate::ir::{
-    Block, BlockId, Builder, Function, FunctionId, Global, GlobalId, Inst, InstId, Loc, Op, Operand, Operands, Pool,
+    Block, BlockId, Builder, Function, FunctionId, Global, GlobalId, Inst, InstId, Op, Operand, Operands, Pool,
     Program, Step, Traits, operands,
 };
 use crate::passes::simplify::simplify;
