@@ -36,7 +36,9 @@ impl<'tcx> Context<'tcx> {
 
     pub fn function_address(&mut self, instance: Instance<'tcx>) -> Result<Value> {
         let (function, ty) = (self.function(instance)?, self.module.address());
-        Ok(self.module.constant(Op::ConstantFunctionPointerINTEL, ty, &[function]))
+        let address = self.module.constant(Op::ConstantFunctionPointerINTEL, ty, &[function]);
+        self.addressed_functions.insert(address.id, function);
+        Ok(address)
     }
 
     /// `pointee` is a guess at what lies there. A good one spares the linker from seeing it as words.

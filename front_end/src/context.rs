@@ -12,7 +12,7 @@ use rustc_middle::mir::interpret::AllocId;
 use rustc_middle::mir::pretty::MirWriter;
 use rustc_middle::ty::layout::{LayoutCx, TyAndLayout};
 use rustc_middle::ty::{self, Instance, InstanceKind, Ty, TyCtxt, TypingEnv};
-use rustc_span::def_id::LOCAL_CRATE;
+use rustc_span::def_id::{LOCAL_CRATE, LocalDefId};
 use rustc_span::{BytePos, Span};
 use std::collections::VecDeque;
 
@@ -36,6 +36,8 @@ pub struct Context<'tcx> {
     pub types: FxHashMap<(Ty<'tcx>, Flavor), Type>,
     /// Each constant allocation's variable, or `None` while its contents are being made.
     pub allocations: FxHashMap<AllocId, Option<Value>>,
+    /// The function for each constant that is its address.
+    pub addressed_functions: FxHashMap<Id, Id>,
     pub locations: FxHashMap<Span, Location>,
     pub source_files: FxHashMap<BytePos, Id>,
     pub mir_dump: Option<Vec<u8>>,
@@ -54,6 +56,7 @@ impl<'tcx> Context<'tcx> {
             module: Module::default(),
             types: FxHashMap::default(),
             allocations: FxHashMap::default(),
+            addressed_functions: FxHashMap::default(),
             locations: FxHashMap::default(),
             source_files: FxHashMap::default(),
             mir_dump: crate::option(tcx.sess, "dump-mir").map(|_| Vec::new()),
@@ -81,13 +84,26 @@ impl<'tcx> Context<'tcx> {
                 self.symbols.insert(symbol.into(), function);
             }
         }
-        entries.into_iter().for_each(|(id, entry)| entry_points::declare(self, id, &entry));
+        // A generic function is an entry point for each instance that the crate has of it.
+        let is_generic = |&(item, _): &(LocalDefId, _)| tcx.generics_of(item).requires_monomorphization(tcx);
+        let (generic, plain): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_generic);
+        plain
+            .iter()
+            .for_each(|&(item, ref entry)| entry_points::declare(self, Instance::mono(tcx, item.into()), entry));
         while let Some((instance, id, depth)) = self.queue.pop_front() {
             self.depth = depth;
             if let (Some(text), InstanceKind::Item(_)) = (&mut self.mir_dump, instance.def) {
                 drop(MirWriter::new(tcx).write_mir_fn(tcx.instance_mir(instance.def), text));
             }
             body::translate(self, instance, id);
+            for (_, entry) in generic.iter().filter(|(item, _)| instance.def == InstanceKind::Item(item.to_def_id())) {
+                entry_points::declare(self, instance, entry);
+            }
+        }
+        for (item, _) in
+            generic.iter().filter(|(item, _)| !self.functions.keys().any(|it| it.def_id() == item.to_def_id()))
+        {
+            tcx.dcx().span_warn(tcx.def_span(*item), "this makes no entry point: it is generic, and nothing calls it");
         }
     }
 

@@ -71,11 +71,11 @@ impl<'tcx> Context<'tcx> {
     }
 
     fn new_type(&mut self, layout: Layout<'tcx>, flavor: Flavor) -> Result<Type> {
-        if layout.is_zst() {
-            return Ok(self.module.void());
-        }
         if let Some(ty) = self.marked_type(layout, flavor)? {
             return Ok(ty);
+        }
+        if layout.is_zst() {
+            return Ok(self.module.void());
         }
         if let Some(field) = self.wrapped_field(layout) {
             return self.type_of(field, flavor);

@@ -14,6 +14,7 @@ use rustc_abi::FieldsShape;
 use rustc_ast::InlineAsmTemplatePiece as Piece;
 use rustc_data_structures::fx::FxHashMap;
 use rustc_middle::mir::{self, BasicBlock, InlineAsmOperand as Operand};
+use rustc_middle::ty::Ty;
 use rustc_span::Span;
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,9 @@ enum Item<'tcx> {
     /// With the Rust type that it came from, if any.
     Value(Value, Option<Layout<'tcx>>),
     Pointer(Pointer<'tcx>),
-    /// A type, label, string, function or instruction set.
+    /// With what it returns.
+    Function(Id, Layout<'tcx>),
+    /// A type, label, string or instruction set.
     Other(Id),
 }
 
@@ -66,15 +69,11 @@ impl<'tcx> Body<'_, 'tcx> {
                 }
             }
         }
+        check_blocks(&lines, next.is_some())?;
         let mut assembler =
             Assembler { body: self, operands, values: Vec::new(), names: FxHashMap::default(), lines: &lines };
         assembler.run()?;
-        match (self.builder.is_open, next) {
-            (true, Some(next)) => self.go_to(next),
-            (false, None) => {}
-            (true, None) => return unsupported("`asm!` with `options(noreturn)` must end in a terminator"),
-            (false, Some(_)) => return unsupported("`asm!` that ends in a terminator needs `options(noreturn)`"),
-        }
+        next.into_iter().for_each(|next| self.go_to(next));
         Ok(())
     }
 
@@ -104,10 +103,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
                     let (value, layout) = self.body.operand(value)?;
                     Some(self.declared(value, layout)?)
                 }
-                Operand::SymFn { value } => {
-                    let function = self.body.resolve(self.body.monomorphize(value.ty()));
-                    function.map(|function| self.body.builder.cx.function(function).map(Item::Other)).transpose()?
-                }
+                Operand::SymFn { value } => Some(self.function(self.body.monomorphize(value.ty()))?),
                 _ => None,
             };
             self.values.push(item);
@@ -136,8 +132,33 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
         Ok(())
     }
 
+    fn function(&mut self, ty: Ty<'tcx>) -> Result<Item<'tcx>> {
+        let instance = self.body.resolve(ty).ok_or_else(|| Unsupported("expected a function".into()))?;
+        let cx = &mut *self.body.builder.cx;
+        Ok(Item::Function(cx.function(instance)?, cx.layout_of(cx.signature(ty).output())?))
+    }
+
+    fn call(&mut self, function: &Token, arguments: &[Token]) -> Result<Item<'tcx>> {
+        let Item::Function(function, result) = self.item(function)? else { return unsupported("expected a function") };
+        let mut passed = Vec::new();
+        for argument in arguments {
+            let item = self.item(argument)?;
+            let value = self.plain(item)?;
+            let carried =
+                if let Item::Value(_, Some(layout)) = item { self.body.builder.cx.carrier(layout)? } else { value.ty };
+            passed.push(self.body.builder.convert(value, carried));
+        }
+        let ty = self.body.builder.cx.carrier(result)?;
+        let value = self.body.builder.call(function, ty, &passed);
+        self.declared(value, result)
+    }
+
     /// A Rust value as the instructions see it.
     fn declared(&mut self, value: Value, layout: Layout<'tcx>) -> Result<Item<'tcx>> {
+        let cx = &*self.body.builder.cx;
+        if let Some(&function) = cx.addressed_functions.get(&value.id).filter(|_| layout.ty.is_fn_ptr()) {
+            return Ok(Item::Function(function, cx.layout_of(cx.signature(layout.ty).output())?));
+        }
         if *self.body.builder.kind(value) == Kind::Address && layout.ty.builtin_deref(true).is_some() {
             return self.pointer(value, self.body.pointee(layout.ty)?);
         }
@@ -158,7 +179,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
         match item {
             Item::Value(value, _) => Ok(value),
             Item::Pointer(pointer) => Ok(self.body.builder.field(pointer.to, 0)),
-            Item::Other(_) => unsupported("expected a value"),
+            Item::Function(..) | Item::Other(_) => unsupported("expected a value"),
         }
     }
 
@@ -183,7 +204,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
             Token::TypeOf(index, is_pointee) => {
                 let layout = self.rust_type(index)?;
                 let is_pointer = layout.ty.builtin_deref(true).is_some();
-                let named = if is_pointee || is_pointer { self.body.pointee(layout.ty)? } else { layout };
+                let named = if is_pointer { self.body.pointee(layout.ty)? } else { layout };
                 let cx = &mut *self.body.builder.cx;
                 let ty = cx.type_of(named, Flavor::Declared)?;
                 Ok(Item::Other(if is_pointer && !is_pointee { cx.module.ty(Kind::Pointer(ty)) } else { ty }.0))
@@ -227,10 +248,6 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
             let ty = self.item(&tokens[0])?;
             return self.define(line, ty);
         };
-        let is_declaration = |op: Op| op.is_annotation() || op.is_type() || op.is_constant() || op.is_debug();
-        if !self.body.builder.is_open && instruction.opcode != Op::Label && !is_declaration(instruction.opcode) {
-            return unsupported("expected an `OpLabel` after a terminator");
-        }
         let item = match (instruction.opcode, tokens) {
             (Op::Label, _) => {
                 let Some(Ok(Item::Other(label))) = line.result.as_ref().map(|name| self.item(name)) else {
@@ -257,6 +274,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
                 let base = self.item(base)?;
                 indices.iter().try_fold(base, |base, index| self.descend(base, index))?
             }
+            (Op::FunctionCall, [_, function, arguments @ ..]) => self.call(function, arguments)?,
             (Op::ArrayLength, [_, buffer, _]) => {
                 let buffer = self.pointer_at(Some(buffer))?;
                 Item::Value(self.body.builder.array_length(buffer.to, buffer.pointee), None)
@@ -380,10 +398,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
         {
             return unsupported(format!("`Op{}` lacks an operand", instruction.opname));
         }
-        let keeps_addresses = matches!(
-            instruction.opcode,
-            Op::CompositeConstruct | Op::CompositeInsert | Op::FunctionCall | Op::ReturnValue
-        );
+        let keeps_addresses = matches!(instruction.opcode, Op::CompositeConstruct | Op::CompositeInsert);
         let (mut words, mut types) = (Vec::new(), Vec::new());
         for (position, token) in (skipped..).zip(tokens) {
             let value = match token {
@@ -402,7 +417,7 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
                     continue;
                 }
                 _ => match self.item(token)? {
-                    Item::Other(id) => {
+                    Item::Function(id, _) | Item::Other(id) => {
                         words.push(id);
                         continue;
                     }
@@ -467,6 +482,8 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
         if !has_type {
             match op {
                 Op::Capability => push(&mut module.capabilities, op, &[&words]),
+                Op::EntryPoint => push(&mut module.entry_points, op, &[&words]),
+                Op::ExecutionMode | Op::ExecutionModeId => push(&mut module.execution_modes, op, &[&words]),
                 Op::Extension => push(&mut module.extensions, op, &[&words]),
                 _ if op.is_annotation() || op == Op::Name => push(&mut module.decorations, op, &[&words]),
                 _ if line.result.is_some() => {
@@ -510,4 +527,21 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
 
 fn opcode(line: &Line) -> Option<Op> {
     line.instruction.map(|instruction| instruction.opcode)
+}
+
+/// A terminator is followed by a label, or else ends an `asm!` that does not return.
+fn check_blocks(lines: &[(Span, Line)], returns: bool) -> Result<()> {
+    let is_declaration = |op: Op| op.is_annotation() || op.is_type() || op.is_constant() || op.is_debug();
+    let mut is_open = true;
+    for op in lines.iter().filter_map(|(_, line)| opcode(line)).filter(|&op| !is_declaration(op)) {
+        if !is_open && op != Op::Label {
+            return unsupported("expected an `OpLabel` after a terminator");
+        }
+        is_open = !reflect::is_block_terminator(op);
+    }
+    match (is_open, returns) {
+        (true, false) => unsupported("`asm!` with `options(noreturn)` must end in a terminator"),
+        (false, true) => unsupported("`asm!` that ends in a terminator needs `options(noreturn)`"),
+        _ => Ok(()),
+    }
 }

@@ -137,8 +137,8 @@ pub fn enumerant(kind: OperandKind, word: &str) -> Option<u32> {
     }
     integer(word).map(|number| number as u32).or_else(|| {
         by_kind!(
-            AccessQualifier BuiltIn Capability Decoration ExecutionMode FPRoundingMode GroupOperation ImageFormat
-            LinkageType PackedVectorFormat Scope StorageClass;
+            AccessQualifier BuiltIn Capability Decoration ExecutionMode ExecutionModel FPRoundingMode GroupOperation
+            ImageFormat LinkageType PackedVectorFormat Scope StorageClass;
             CooperativeMatrixOperands FPFastMathMode FunctionControl ImageOperands LoopControl MemoryAccess
             MemorySemantics RayFlags SelectionControl
         )

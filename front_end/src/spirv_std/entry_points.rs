@@ -10,7 +10,6 @@ use rspirv::spirv::{Decoration, ExecutionModel, Op, StorageClass};
 use rustc_data_structures::fx::FxHashMap;
 use rustc_hir::PatKind;
 use rustc_middle::ty::Instance;
-use rustc_span::def_id::LocalDefId;
 
 struct Stub<'a, 'tcx> {
     builder: Builder<'a, 'tcx>,
@@ -21,13 +20,9 @@ struct Stub<'a, 'tcx> {
     copied_outputs: Vec<(Value, Type, Value, Type)>,
 }
 
-pub fn declare(cx: &mut Context<'_>, item: LocalDefId, entry: &Entry) {
-    let tcx = cx.tcx;
+pub fn declare<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, entry: &Entry) {
+    let (tcx, item) = (cx.tcx, instance.def_id().expect_local());
     let span = tcx.def_ident_span(item).unwrap_or_else(|| tcx.def_span(item));
-    if tcx.generics_of(item).requires_monomorphization(tcx) {
-        return tcx.dcx().span_warn(span, "this makes no entry point, since an entry point cannot be generic");
-    }
-    let instance = Instance::mono(tcx, item.into());
     let signature = cx.signature(instance.ty(tcx, cx.typing_env()));
     if !signature.output().is_unit() {
         tcx.dcx().span_err(span, format!("an entry point must return `()`, not `{}`", signature.output()));

@@ -12,6 +12,7 @@ pub fn rewrite(pool: &mut Pool, function: &Function, id: InstId) -> Option<Rewri
         Op::CompositeExtract => extract(pool, function, inst.args[0], &inst.args[1..]),
         Op::CompositeInsert => insert(pool, function, inst),
         Op::CompositeConstruct => construct(pool, function, inst),
+        Op::Bitcast if pool[inst.ty].op == Op::TypeVector => cast_constant(pool, inst),
         Op::VectorExtractDynamic => {
             let count = pool.member_count(function.type_of(pool, inst.args[0]))?;
             let index = pool.index_value(inst.args[1]).filter(|&index| index < count)?;
@@ -93,6 +94,19 @@ fn construct(pool: &mut Pool, function: &Function, inst: &Inst) -> Option<Rewrit
     let source_type = type_at(pool, function.type_of(pool, *source.first()?), &source[1..]);
     (source_type == Some(inst.ty) && inst.args.iter().zip(0..).all(is_from_source))
         .then(|| Rewrite::Inst(Op::CompositeExtract, source.into()))
+}
+
+/// Some instructions insist on a constant, which may be one of signed integers.
+fn cast_constant(pool: &mut Pool, cast: &Inst) -> Option<Rewrite> {
+    let (vector, element) = (cast.args[0], pool.element_type(cast.ty)?);
+    let count =
+        pool.member_count(pool[vector.global()?].ty).filter(|&count| Some(count) == pool.member_count(cast.ty))?;
+    let lane = |index| {
+        let lane = pool.constant_member(vector, index)?;
+        super::scalars::evaluate(pool, Op::Bitcast, element, &[lane])
+    };
+    let lanes = (0..count).map(lane).collect::<Option<_>>()?;
+    Some(Rewrite::Value(pool.add(Op::ConstantComposite, cast.ty, lanes).into()))
 }
 
 fn type_at(pool: &Pool, ty: GlobalId, path: &[Operand]) -> Option<GlobalId> {
