@@ -18,6 +18,14 @@ pub fn for_failure(invocation: &Invocation, messages: &str) -> Vec<String> {
             ),
         });
     }
+    if messages.contains("can't find crate for `alloc`") {
+        remedies.push(match invocation.optional("published-package") {
+            Some(package) => format!(
+                "shaders cannot allocate. In Cargo.toml, turn off the feature of `{package}` that needs `alloc`."
+            ),
+            None => "shaders cannot allocate. Use an array, or a collection of the crate `heapless`.".to_owned(),
+        });
+    }
     if messages.contains("multiple different versions of crate `glam`") {
         remedies.push("use the `glam` that `spirv-std` uses, which it re-exports as `spirv_std::glam`.".to_owned());
     }

@@ -49,6 +49,9 @@ impl<'tcx> Body<'_, 'tcx> {
                 arguments.push((self.load(field)?, field.layout));
             }
         }
+        if let Some(value) = self.step_of_range(ty, &arguments, result)? {
+            return Ok(value);
+        }
         let callee = match self.resolve(ty) {
             None => Callee::Address(self.operand(function)?.0),
             Some(instance) => match instance.def {

@@ -15,6 +15,7 @@ mod memory;
 mod operators;
 mod panics;
 mod place;
+mod ranges;
 mod rvalue;
 
 pub use builder::{Builder, ids};

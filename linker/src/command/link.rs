@@ -26,7 +26,7 @@ pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
     let link = Link::new(options, &inputs, &sources, &progress, &dumps);
 
     let mut program = Program::default();
-    let result = opened.and_then(|()| {
+    let mut result = opened.and_then(|()| {
         dumps.before_link();
         let modules = progress::catch(|| link.run(&mut program)).map_err(|panic| panic.report(&program.pool))??;
         match options.output.as_ref().filter(|_| !options.dumps.dumps_only) {
@@ -34,6 +34,9 @@ pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
             None => Ok(()),
         }
     });
+    if let Err(errors) = &mut result {
+        errors.start_at_user(|file| sources.is_users(file));
+    }
     if result.as_ref().is_err_and(|errors| errors.0.iter().any(|error| error.is_panic)) {
         dumps.after_panic(&program);
     }

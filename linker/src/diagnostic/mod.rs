@@ -30,6 +30,8 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     pub notes: Vec<Note>,
     pub is_panic: bool,
+    /// It is about what the Rust asks for, so the user's own line says more than a library's.
+    pub starts_at_user: bool,
 }
 
 impl From<Diagnostic> for Errors {
@@ -39,6 +41,23 @@ impl From<Diagnostic> for Errors {
 }
 
 impl Errors {
+    /// Moves the errors that ask for it to their innermost line of the user's code, and keeps one for each such line.
+    pub fn start_at_user(&mut self, is_users: impl Fn(&str) -> bool) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let is_own = |span: &Option<Span>| span.as_ref().is_some_and(|span| is_users(&span.file));
+        self.0.retain_mut(|error| {
+            let own = error.notes.iter().position(|note| is_own(&note.span));
+            if let Some(own) = own.filter(|_| error.starts_at_user && !is_own(&error.span)) {
+                // The first note names the function that the error lies in, and the calls in between are left out.
+                let call = error.notes.drain(1..=own).next_back().and_then(|call| call.span);
+                error.notes[0].span = std::mem::replace(&mut error.span, call);
+            }
+            let line =
+                error.span.as_ref().filter(|_| error.starts_at_user).map(|span| (span.file.clone(), span.range.line));
+            line.is_none_or(|line| seen.insert(line))
+        });
+    }
+
     /// Keeps one of the errors that say the same of the same place.
     pub fn into_result(mut self) -> Result<()> {
         let mut seen = rustc_hash::FxHashSet::default();
@@ -55,7 +74,7 @@ impl Span {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, notes: Vec::new(), is_panic: false }
+        Self { message: message.into(), span: None, notes: Vec::new(), is_panic: false, starts_at_user: false }
     }
 
     pub fn unreadable(path: &Path, cause: impl Display) -> Self {

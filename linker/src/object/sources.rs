@@ -3,6 +3,7 @@
 //! The file is a signature, then for each source its name and its text, each after a 32-bit length.
 
 use super::Input;
+use crate::ir::Op;
 use memmap2::Mmap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -25,7 +26,8 @@ pub fn encode<'a>(sources: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec
 /// The text of every input. A missing or damaged file only means that less can be shown.
 pub struct Sources<'a> {
     inputs: &'a [Input],
-    maps: OnceLock<Vec<Mmap>>,
+    /// Each with the position of its input.
+    maps: OnceLock<Vec<(usize, Mmap)>>,
 }
 
 impl<'a> Sources<'a> {
@@ -34,15 +36,29 @@ impl<'a> Sources<'a> {
     }
 
     pub fn text(&self, wanted: &str) -> Option<&str> {
+        Some(self.find(wanted)?.1)
+    }
+
+    /// Whether the file is of a crate in the main repository, or of one that has entry points.
+    pub fn is_users(&self, file: &str) -> bool {
+        self.find(file).is_some_and(|(input, _)| {
+            let label = input.metadata.identity.label.as_ref();
+            label.is_none_or(|label| label.starts_with("//")) || input.front(Op::EntryPoint).next().is_some()
+        })
+    }
+
+    fn find(&self, wanted: &str) -> Option<(&Input, &str)> {
         // SAFETY: as for the objects themselves.
         let map = |input: &Input| unsafe { Mmap::map(&std::fs::File::open(path_beside(&input.path)).ok()?) }.ok();
-        let maps = self.maps.get_or_init(|| self.inputs.iter().filter_map(map).collect());
-        maps.iter().find_map(|map| {
+        let maps = self
+            .maps
+            .get_or_init(|| (0..self.inputs.len()).filter_map(|at| Some((at, map(&self.inputs[at])?))).collect());
+        maps.iter().find_map(|&(at, ref map)| {
             let mut rest = map.strip_prefix(SIGNATURE)?;
             loop {
                 let (name, text) = (field(&mut rest)?, field(&mut rest)?);
                 if name == wanted.as_bytes() {
-                    return std::str::from_utf8(text).ok();
+                    return Some((&self.inputs[at], std::str::from_utf8(text).ok()?));
                 }
             }
         })

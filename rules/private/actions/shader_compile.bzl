@@ -41,14 +41,13 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
         spec: The target specification's File.
         sysroot: `CrateInfo`s of `core` and `compiler_builtins`.
         target_features: Capabilities, and extensions as `ext:NAME`.
-        may_have_entry_points: Whether to make sure that rust-gpu's front end misses none.
+        may_have_entry_points: Whether to make sure that none is missed.
 
     Returns:
         A struct.
     """
     is_rust_gpu = ctx.toolchains[FRONT_END].is_rust_gpu
     flags = SHADER_LANGUAGE_FLAGS + _CODEGEN_FLAGS + (_RUST_GPU_FLAGS if is_rust_gpu else _OWN_FLAGS)
-    may_have_entry_points = may_have_entry_points and is_rust_gpu
     if target_features:
         flags = flags + ["-Ctarget-feature=" + ",".join(["+" + feature for feature in target_features])]
     if may_have_entry_points:
@@ -57,7 +56,7 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
         spec = spec,
         sysroot = sysroot,
         flags = flags + ctx.attr._rustc_flags[SettingInfo].value,
-        may_have_entry_points = may_have_entry_points,
+        may_miss_entry_points = may_have_entry_points and is_rust_gpu,
     )
 
 def compile_shader_crate(ctx, crate, target, stem):
@@ -123,7 +122,7 @@ def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_me
     if front_end.is_rust_gpu:
         options.add("--emit=link")
     options.add(raw.module, format = "--emit=obj=%s").add(raw.loaded_crates, format = "--loaded-crates=%s")
-    if target.may_have_entry_points:
+    if target.may_miss_entry_points:
         options.add(raw.module, format = "--check-entry-points=%s")
 
     flags.add(front_end.backend, format = "-Zcodegen-backend=%s").add(target.spec, format = "--target=%s")

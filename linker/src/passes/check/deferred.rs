@@ -39,9 +39,9 @@ pub fn cause_in_inst<'a>(pool: &'a Pool, inst: &Inst) -> Option<Cause<'a>> {
 }
 
 fn with_help(reason: &str) -> Diagnostic {
-    reason
-        .split_once("\nhelp: ")
-        .map_or_else(|| Diagnostic::new(reason), |(reason, help)| Diagnostic::new(reason).help(help))
+    let mut parts = reason.split("\nhelp: ");
+    let error = Diagnostic { starts_at_user: true, ..Diagnostic::new(parts.next().unwrap_or_default()) };
+    parts.fold(error, Diagnostic::help)
 }
 
 pub fn check_deferred_errors(program: &Program) -> Result<()> {
