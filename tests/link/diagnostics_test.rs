@@ -58,19 +58,11 @@ fn code_that_is_not_reached_causes_no_error() {
 fn a_deferred_error_has_its_chain_of_calls() {
     for flags in [&[][..], &["--optimize=performance"], &["--spirv-metadata=full"]] {
         let error = link(THROUGH_CALLS, flags).unwrap();
-        assert_lines(&error, THROUGH_CALLS, &["*const u32 as u32", "address(value) + 4", "offset(&data[1]);"]);
-        assert_says(&error, &["pointer", "address", "offset", "main"]);
-        assert_eq!(error.matches("cannot convert").count(), 1, "{error}");
-        assert!(!error.contains("never_called") && !error.contains("f32"), "{error}");
+        assert_lines(&error, THROUGH_CALLS, &["{ COUNT + value }", "counted(value) + 4", "offset(&data[1]);"]);
+        assert_says(&error, &["COUNT", "help:", "counted", "offset", "main"]);
+        assert_eq!(error.matches("is mutable").count(), 1, "{error}");
+        assert!(!error.contains("never_called") && !error.contains("SCALE"), "{error}");
     }
-}
-
-#[test]
-fn recursion_shows_the_cycle() {
-    let error = error_of("recursion");
-    assert_says(&error, &["recurs", "is_even", "is_odd"]);
-    assert_lines(&error, MISTAKES, &["calls-even"]);
-    assert_lines(&error, MISTAKES, &["calls-odd", "enters-cycle"]);
 }
 
 #[test]
@@ -97,9 +89,9 @@ fn overlapping_locations_name_both_parameters() {
 #[test]
 fn a_missing_capability_names_the_attribute_to_add() {
     let error = error_of("capability");
-    assert_says(&error, &["Int64", "capabilities"]);
-    assert_lines(&error, MISTAKES, &["widens", "calls-high-half"]);
-    assert_eq!(link(MISTAKES, &["--entry-point=capability", "--capability=Int64"]), None);
+    assert_says(&error, &["Float64", "capabilities"]);
+    assert_lines(&error, MISTAKES, &["widens", "calls-precise"]);
+    assert_eq!(link(MISTAKES, &["--entry-point=capability", "--capability=Float64"]), None);
 }
 
 #[test]
@@ -124,13 +116,13 @@ fn the_json_form_has_the_same_places() {
     let text = link(THROUGH_CALLS, &["--error-format=json"]).unwrap();
     let error: serde_json::Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
     assert_eq!(error["level"], "error");
-    assert_says(error["message"].as_str().unwrap(), &["pointer"]);
+    assert_says(error["message"].as_str().unwrap(), &["mutable"]);
     let span = &error["spans"][0];
     assert_eq!(span["file_name"], THROUGH_CALLS);
-    assert_eq!(span["line_start"], find_line(THROUGH_CALLS, "*const u32 as u32").0);
-    assert_eq!(span["column_start"], 5);
+    assert_eq!(span["line_start"], find_line(THROUGH_CALLS, "{ COUNT + value }").0);
+    assert_eq!(span["column_start"], 14);
     let callers =
         error["children"].as_array().unwrap().iter().filter_map(|child| child["spans"][0]["line_start"].as_u64());
-    let expected = ["address(value) + 4", "offset(&data[1]);"].map(|ending| find_line(THROUGH_CALLS, ending).0 as u64);
+    let expected = ["counted(value) + 4", "offset(&data[1]);"].map(|ending| find_line(THROUGH_CALLS, ending).0 as u64);
     assert_eq!(callers.collect::<Vec<_>>(), expected);
 }

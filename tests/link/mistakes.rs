@@ -11,19 +11,6 @@ pub fn faultless(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data:
     data[0] = 1;
 }
 
-fn is_even(number: u32) -> bool {
-    number == 0 || is_odd(number - 1) // calls-odd
-}
-
-fn is_odd(number: u32) -> bool {
-    number != 0 && is_even(number - 1) // calls-even
-}
-
-#[spirv(compute(threads(1)))]
-pub fn recursion(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
-    data[0] = u32::from(is_even(data[0])); // enters-cycle
-}
-
 fn slope(height: f32) -> f32 {
     height.dfdx() // derivative
 }
@@ -42,13 +29,13 @@ pub fn overlap(
     *position = transform * corner;
 }
 
-fn high_half(a: u32, b: u32) -> u32 {
-    ((a as u64 * b as u64) >> 32) as u32 // widens
+fn precise(a: u32, b: u32) -> u32 {
+    (a as f64 / b as f64) as u32 // widens
 }
 
 #[spirv(compute(threads(1)))]
 pub fn capability(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
-    data[0] = high_half(data[0], data[1]); // calls-high-half
+    data[0] = precise(data[0], data[1]); // calls-precise
 }
 
 /// Only the validator knows that this instruction takes floats.

@@ -56,7 +56,7 @@ pub struct Body<'a, 'tcx> {
 pub fn translate<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, id: Id) {
     let (tcx, void) = (cx.tcx, cx.module.void());
     let mir = tcx.instance_mir(instance.def);
-    cx.module.name(id, &instance.to_string());
+    cx.module.name(id, &rustc_middle::ty::print::with_resolve_crate_name!(instance.to_string()));
     cx.note_location(id, tcx.def_ident_span(instance.def_id()).unwrap_or(mir.span));
     let is_item = matches!(instance.def, InstanceKind::Item(item) if tcx.def_kind(item).is_fn_like());
     let control = match is_item.then(|| tcx.codegen_fn_attrs(instance.def_id()).inline) {

@@ -5,6 +5,7 @@ mod disassembly;
 mod index;
 mod spirt_text;
 mod tables;
+mod typed_forms;
 
 pub use index::IndexOptions;
 

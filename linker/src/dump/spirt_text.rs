@@ -1,5 +1,6 @@
 //! Modules as SPIR-T prints them.
 
+use super::typed_forms::typed_forms;
 use crate::diagnostic::Diagnostic;
 use crate::options::LinkOptions;
 use crate::report::html;
@@ -26,7 +27,7 @@ impl Printed {
 }
 
 pub fn module(words: &[u32], options: &LinkOptions) -> Result<Printed, Diagnostic> {
-    let mut module = lower(words)?;
+    let mut module = lower(&typed_forms(words))?;
     if !options.dumps.spirt_keep_unstructured_cfg_in_dumps {
         spirt::passes::legalize::structurize_func_cfgs(&mut module);
     }

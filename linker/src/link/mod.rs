@@ -67,7 +67,7 @@ impl<'a> Link<'a> {
         progress.pass("inline entry functions", || simplify::inline_single_calls(program, true));
         progress.pass("type addresses", || memory::type_addresses(program, &allowed, &mut growth))?;
         progress.pass("remove unused parameters", || simplify::remove_unused_parameters(program));
-        self.check_deferred_errors_if(!steps.has_typed_front_end, program)?;
+        self.check_deferred_errors_if(steps.check_deferred_typed, program)?;
         let mut log = dumps.specializer_log();
         let specialized = progress.pass("specialize", || legalize::specialize(program, &mut growth, log.as_mut()));
         dumps.specializer(log);

@@ -11,6 +11,7 @@ pub struct Steps {
     pub fold_spec_constants: bool,
     /// That front end notes its errors on values, which inlining may remove. Ours are checked once addresses are typed.
     pub check_deferred_early: bool,
+    pub check_deferred_typed: bool,
     pub propagate_arguments: bool,
     pub inline_single_calls: bool,
     pub check_deferred_late: bool,
@@ -36,7 +37,8 @@ impl Steps {
             discard_panic_messages: !matches!(options.abort_strategy, AbortStrategy::DebugPrintf { .. }),
             fold_spec_constants: fixes_constants,
             check_deferred_early: has_typed_front_end && !options.no_early_report_zombies,
-            check_deferred_late: has_typed_front_end && options.no_early_report_zombies,
+            check_deferred_typed: !has_typed_front_end && !options.no_early_report_zombies,
+            check_deferred_late: options.no_early_report_zombies,
             propagate_arguments: goal != Optimize::None || fixes_constants,
             inline_single_calls: goal != Optimize::None,
             rotate_loops: matches!(goal, Optimize::Performance | Optimize::Stock),

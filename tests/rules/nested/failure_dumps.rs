@@ -17,13 +17,13 @@ fn dumps_of(package: &str, source: &str, attributes: &str, groups: &str) -> std:
 
 #[test]
 fn link_dumps_survive_a_failed_link() {
-    let recursive = "fn depth(n: u32) -> u32 { if n < 2 { n } else { depth(n - 1) + depth(n - 2) } }";
-    let dumps = dumps_of("bad_link", &shader(recursive, "data[0] = depth(data[1]);"), "", "dumps");
+    let source = shader("static mut DEPTH: u32 = 0;", "data[0] = unsafe { DEPTH };");
+    let dumps = dumps_of("bad_link", &source, "", "dumps");
     let files = list(dumps.join("post_merge"));
     for extension in [".spv", ".spirt", ".spirt.html"] {
         assert!(files.iter().any(|file| file.ends_with(extension)), "{files:?}");
     }
-    assert_mentions(&read_text(dumps.join("post_merge/error.txt")), &["recurs", "depth"]);
+    assert_mentions(&read_text(dumps.join("post_merge/error.txt")), &["mutable", "DEPTH"]);
     assert_mentions(&read_text(dumps.join("index.html")), &["post_merge/error.txt"]);
 }
 

@@ -1,4 +1,4 @@
-//! The two flags that apply to a whole build.
+//! The flags that apply to a whole build.
 
 use crate::shader;
 use support::bazel::Workspace;
@@ -62,4 +62,23 @@ fn rustc_flags_reach_every_shader_crate() {
     };
     assert_mentions(&mir(&["--@rules_rust_gpu//rules:rustc_flags=-Coverflow-checks=on"]), &["AddWithOverflow"]);
     assert_lacks(&mir(&[]), "AddWithOverflow");
+}
+
+#[test]
+fn rust_gpu_is_loaded_only_when_it_is_chosen() {
+    let workspace = workspace();
+    let users = |flags: &[&str]| {
+        let query = "inputs('.*librustc_codegen_spirv.so', deps(//flags:s))";
+        workspace.succeed("aquery", &[&[query], flags].concat()).stdout
+    };
+    assert_lacks(&users(&[]), "ShaderCompile");
+
+    let flag = "--@rules_rust_gpu//rules:front_end=rust-gpu";
+    assert_mentions(&users(&[flag]), &["ShaderCompile"]);
+    workspace.build(&["//flags:s", flag]);
+    assert_mentions(&disassemble(workspace.output("flags/s.spv")), &["OpEntryPoint GLCompute", " 1234"]);
+
+    let recursive = "fn depth(n: u32) -> u32 { if n < 2 { n } else { depth(n - 1) + depth(n - 2) } }";
+    workspace.write("flags/s.rs", shader(recursive, "data[0] = depth(data[1]);"));
+    assert_mentions(&workspace.build_error(&["//flags:s", flag]), &["recurs", "depth", "flags/s.rs"]);
 }

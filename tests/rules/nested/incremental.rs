@@ -197,7 +197,7 @@ fn a_new_version_in_the_lock_file_reruns_only_its_dependents() {
 #[test]
 fn only_compiles_depend_on_the_front_end() {
     let workspace = built("front_end");
-    let graph = workspace.succeed("aquery", &["inputs('.*librustc_codegen_spirv.so', deps(//front_end:a))"]).stdout;
+    let graph = workspace.succeed("aquery", &["inputs('.*libfront_end.so', deps(//front_end:a))"]).stdout;
     let mnemonics: std::collections::BTreeSet<_> =
         graph.lines().filter_map(|line| line.strip_prefix("  Mnemonic: ")).collect();
     assert_eq!(Vec::from_iter(mnemonics), ["ShaderCompile", "ShaderDump"]);

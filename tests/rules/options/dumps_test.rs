@@ -61,7 +61,7 @@ fn text_dumps() {
 fn zombies_say_why() {
     for file in ["zombies/zombies.txt", "all_zombies/all_zombies.txt"] {
         let text = read_text(format!("tests/rules/options/early_zombie.dumps/{file}"));
-        assert_mentions(&text, &["zombie::address", "cannot convert pointers to integers"]);
+        assert_mentions(&text, &["zombie::counted", "is mutable"]);
     }
     assert_mentions(
         &read_text("tests/rules/options/early_zombie.dumps/all_zombies/all_zombies.txt"),

@@ -4,8 +4,8 @@ use spirv_std::memory::Scope;
 use spirv_std::spirv;
 
 #[spirv(compute(threads(1)))]
-pub fn wide(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] out: &mut u64) {
-    *out += 1;
+pub fn wide(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] out: &mut f64) {
+    *out += 1.0;
 }
 
 #[spirv(compute(threads(1)))]

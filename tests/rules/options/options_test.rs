@@ -40,17 +40,17 @@ fn target_env() {
 #[test]
 fn a_module_declares_only_the_capabilities_and_extensions_that_it_uses() {
     let (wide, clock) = (text("allowed.spvs/wide"), text("allowed.spvs/clock"));
-    assert_mentions(&wide, &["OpCapability Int64"]);
+    assert_mentions(&wide, &["OpCapability Float64"]);
     assert_mentions(&clock, &["OpCapability ShaderClockKHR", "OpExtension \"SPV_KHR_shader_clock\""]);
     for unused in ["Float64", "ray_query", "Clock", "clock"] {
         assert_lacks(&wide, unused);
     }
-    assert_lacks(&clock, "Int64");
+    assert_lacks(&clock, "Float64");
 }
 
 #[test]
 fn using_what_is_not_allowed_names_the_attribute() {
-    assert_mentions(&error("no_capability", "post_link"), &["capabilities", "Int64", "features.rs:"]);
+    assert_mentions(&error("no_capability", "post_link"), &["capabilities", "Float64", "features.rs:"]);
     assert_mentions(&error("no_extension", "post_link"), &["extensions", "SPV_KHR_shader_clock"]);
 }
 
@@ -151,7 +151,7 @@ fn compact_ids() {
 #[test]
 fn early_report_zombies() {
     for variant in ["early_zombie", "late_zombie"] {
-        assert_mentions(&error(variant, "post_inline"), &["cannot convert pointers to integers", "zombie.rs:6"]);
+        assert_mentions(&error(variant, "post_inline"), &["is mutable", "zombie.rs:8"]);
     }
     assert_eq!(list(path("early_zombie.dumps/post_inline")), ["error.txt"]);
     assert!(list(path("late_zombie.dumps/post_inline")).iter().any(|file| file.ends_with(".spv")));

@@ -1,12 +1,14 @@
 #![no_std]
 use spirv_std::spirv;
 
+static mut COUNT: u32 = 0;
+
 #[inline(never)]
-fn address(value: &u32) -> u32 {
-    value as *const u32 as usize as u32
+fn counted(value: &u32) -> u32 {
+    unsafe { COUNT + value }
 }
 
 #[spirv(compute(threads(1)))]
 pub fn main(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] out: &mut u32) {
-    *out = address(out);
+    *out = counted(out);
 }
