@@ -2,6 +2,8 @@
 //!
 //! Small roots lie one after another. A buffer can be as large as the whole range, so those that one entry point must
 //! tell apart by their numbers share what is left, and an address beyond its share is a panic.
+//!
+//! Wrapping arithmetic can take an address out of its root and back, so the numbers around a root are its own too.
 
 use super::provenance;
 use super::storage::padded_size;
@@ -15,6 +17,10 @@ pub const FIRST_LOCAL_BASE: u32 = 1 << 27;
 const FIRST_LARGE_BASE: u32 = 1 << 28;
 const ALIGNMENT: u32 = 4096;
 const MAX_SMALL_BYTES: u32 = 1 << 20;
+/// How many numbers on each side of a root still mean it.
+pub const MARGIN: u32 = 1 << 16;
+/// Roots that come later have no margins, so that there is room for many.
+const MAX_BYTES_WITH_MARGINS: u32 = 1 << 26;
 
 /// The bytes that a variable takes up. One more than it has, so that its end is not another's start.
 pub fn room_for(pool: &Pool, pointer: GlobalId) -> u32 {
@@ -38,16 +44,23 @@ pub fn allot(next: &mut u32, room: u32) -> u32 {
 
 #[derive(Default)]
 pub struct Bases {
-    small: FxHashMap<GlobalId, u32>,
+    /// The base and the margin.
+    small: FxHashMap<GlobalId, (u32, u32)>,
     used: u32,
 }
 
 impl Bases {
     pub fn of_small(&mut self, pool: &Pool, variable: GlobalId) -> u32 {
-        *self
-            .small
-            .entry(variable)
-            .or_insert_with(|| FIRST_BASE + allot(&mut self.used, room_for(pool, pool[variable].ty)))
+        let place = || {
+            let margin = if self.used < MAX_BYTES_WITH_MARGINS { MARGIN } else { 0 };
+            let room = room_for(pool, pool[variable].ty).saturating_add(2 * margin);
+            (FIRST_BASE + margin + allot(&mut self.used, room), margin)
+        };
+        self.small.entry(variable).or_insert_with(place).0
+    }
+
+    pub fn margin_of_small(&self, variable: GlobalId) -> Option<u32> {
+        self.small.get(&variable).map(|&(_, margin)| margin)
     }
 
     pub fn is_exhausted(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Makes one copy of a function, without addresses. This file follows addresses through the function; `choices` has
 //! phis and selects, `calls` has parameters and arguments, `uses` has memory, and `values` has numbers.
 
+mod atomics;
 mod calls;
 mod choices;
 mod uses;

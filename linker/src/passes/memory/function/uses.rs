@@ -4,11 +4,11 @@ use super::{Copier, defer_error, select_by_tag};
 use crate::ir::{Builder, GlobalId, InstId, Op, Operand, Pool, Step, Traits, operands};
 use crate::passes::memory::access::{Access, abort, join_arms};
 use crate::passes::memory::locate::Cursor;
-use crate::passes::memory::shape::{Address, Target, descriptor_type};
+use crate::passes::memory::shape::{Address, Slot, Target, descriptor_type};
 use crate::passes::memory::storage::{Wish, is_own};
 use rspirv::spirv::{Decoration, StorageClass};
 
-fn class_of(pool: &Pool, root: Operand) -> StorageClass {
+pub(super) fn class_of(pool: &Pool, root: Operand) -> StorageClass {
     root.global().and_then(|id| pool.storage_class(id)).unwrap_or(StorageClass::Function)
 }
 
@@ -58,10 +58,20 @@ impl Copier<'_, '_> {
         // The other targets are there for lack of a sharper analysis, or for paths that never run.
         let is_possible =
             |target: &Target| target.shape.root.is_some_and(|root| !is_store || !is_read_only(builder.pool, root));
-        let possible: Vec<_> = (0_u32..).zip(&address.targets).filter(|(_, target)| is_possible(target)).collect();
+        let mut possible: Vec<_> = (0_u32..).zip(&address.targets).filter(|(_, target)| is_possible(target)).collect();
+        if possible.len() > 1 {
+            // A number that was in no root may have been moved back into one since, and nothing tells which.
+            let is_stray =
+                |target: &Target| target.shape.root.is_none() && target.shape.slots.contains(&Slot::unbounded(1));
+            possible.extend((0_u32..).zip(&address.targets).filter(|(_, target)| is_stray(target)));
+        }
         let mut arm = |builder: &mut Builder, position: usize| {
             let target: &Target = possible[position].1;
-            let (root, pool) = (target.shape.root?, &*builder.pool);
+            let Some(root) = target.shape.root else {
+                abort(builder, "a pointer was kept in memory while it lay far outside its variable");
+                return None;
+            };
+            let pool = &*builder.pool;
             let class = class_of(pool, root);
             if pool.has(written, Traits::ADDRESS) && !is_own(class) {
                 let reason = format!("a reference cannot be kept in memory of the storage class `{class:?}`");
@@ -116,7 +126,7 @@ impl Copier<'_, '_> {
         }
     }
 
-    fn typed_pointer(&mut self, builder: &mut Builder, address: &Address, pointee: GlobalId) -> Operand {
+    pub(super) fn typed_pointer(&mut self, builder: &mut Builder, address: &Address, pointee: GlobalId) -> Operand {
         let mut pointer_type = None;
         let pointer = select_by_tag(builder, address, |builder, target| {
             let pointer = self.with_access(builder, target.shape.root?, &[], |access, variable| {
@@ -146,26 +156,6 @@ impl Copier<'_, '_> {
         builder.function[id].ty = builder.type_of(pointer);
         builder.function[id].change(Op::CopyObject, operands![pointer]);
         builder.place(id);
-    }
-
-    /// Gives an atomic operation the sign of the memory that it works on.
-    pub(super) fn atomic(&mut self, builder: &mut Builder, id: InstId) {
-        let mut inst = builder.function[id].clone();
-        let expected = builder.pool.pointee(self.template.type_of(builder.pool, inst.args[0]));
-        let actual = builder.pool.pointee(builder.type_of(inst.args[0]));
-        let Some((expected, actual)) = expected.zip(actual).filter(|(expected, actual)| expected != actual) else {
-            return builder.place(id);
-        };
-        let first_value = if inst.op == Op::AtomicCompareExchange { 4 } else { 3 };
-        inst.args.iter_mut().skip(first_value).for_each(|value| *value = builder.reinterpret(*value, actual));
-        if inst.op == Op::AtomicStore {
-            builder.push(inst);
-            return;
-        }
-        inst.ty = actual;
-        let old = builder.push(inst).into();
-        let old = builder.reinterpret(old, expected);
-        self.give(builder, id, old);
     }
 
     pub(super) fn array_length(&mut self, builder: &mut Builder, id: InstId) {

@@ -3,7 +3,7 @@
 use super::{Copier, defer_error, select_by_tag};
 use crate::ir::{Builder, GlobalId, InstId, Op, Operand, Pool, operands};
 use crate::passes::memory::access::{abort, branch_on};
-use crate::passes::memory::numbers::{allot, is_large, room_for};
+use crate::passes::memory::numbers::{MARGIN, allot, is_large, room_for};
 use crate::passes::memory::shape::{Address, Descriptor, Sum, Target};
 
 impl Copier<'_, '_> {
@@ -80,8 +80,15 @@ impl Copier<'_, '_> {
         for (position, target) in address.targets.iter_mut().enumerate() {
             let Some(root) = target.shape.root else { continue };
             let (base, room) = self.base(builder, root);
-            let (offset, room) = (builder.with_index(Op::ISub, id.into(), base), builder.pool.index(room.unwrap_or(0)));
-            let (is_it, position) = (builder.test(Op::ULessThan, offset, room), builder.pool.index(position as u32));
+            let room = room.unwrap_or(0);
+            let (before, after) = match root.global().and_then(|id| self.round.storage.bases.margin_of_small(id)) {
+                Some(margin) => (margin, margin),
+                // A buffer that shares the range cannot be left: see `as_data`.
+                None => (if room > u32::MAX / 2 { MARGIN } else { 0 }, 0),
+            };
+            let [offset, distance] = [base, base - before].map(|start| builder.with_index(Op::ISub, id.into(), start));
+            let room = builder.pool.index(before + room + after);
+            let (is_it, position) = (builder.test(Op::ULessThan, distance, room), builder.pool.index(position as u32));
             tag = builder.select(is_it, position, tag);
             target.indices[0] = Sum::of(builder.pool, offset);
         }
