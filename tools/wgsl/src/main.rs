@@ -1,6 +1,7 @@
 //! Translates a binary's modules to WGSL with naga, and back again so that a test can run them.
 
 mod lines;
+mod non_finite;
 mod to_spirv;
 mod to_wgsl;
 
