@@ -37,6 +37,8 @@ impl Lines {
     pub fn new(words: &[u32]) -> Result<Self> {
         let mut module: Module = rspirv::dr::load_words(words).context("the module is malformed")?;
         crate::non_finite::compute_at_run_time(&mut module);
+        crate::unordered::negate_ordered(&mut module);
+        crate::unordered::skip_nan_in_extremes(&mut module);
         let code = words[..HEADER_WORDS].to_vec();
         let mut this = Self { code, instructions: Vec::new(), names: HashMap::new(), texts: HashMap::new() };
         let (mut current, mut last_source) = (None, 0);

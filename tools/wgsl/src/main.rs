@@ -4,6 +4,7 @@ mod lines;
 mod non_finite;
 mod to_spirv;
 mod to_wgsl;
+mod unordered;
 
 use std::path::Path;
 use std::process::ExitCode;
