@@ -6,8 +6,6 @@ pub const ID_BOUND: u32 = 1 << 24;
 pub const NESTING: u8 = 255;
 /// Instructions that inlining and specialisation may add to one link.
 pub const GROWTH: usize = 2_000_000;
-/// In one function, not counting guards such as bounds checks. SPIR-T takes about 7 KiB of stack for each.
-pub const BRANCHES: usize = 25_000;
 /// Of selections and loops. This one is SPIR-V's own.
 pub const CONTROL_NESTING: u32 = 1023;
 /// The variables and paths that one reference may point into.

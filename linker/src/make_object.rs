@@ -2,9 +2,9 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Program;
-use crate::load::{Loader, Settings};
+use crate::load::{Loader, Settings, upgrade};
 use crate::object::{Identity, Input, embedded_sources, sources, write};
-use crate::passes::simplify::inline_small;
+use crate::passes::simplify::{drop_anchors_of_plain_calls, inline_small};
 use crate::progress::Progress;
 use crate::target::Target;
 use rustc_hash::FxHashSet;
@@ -26,17 +26,21 @@ pub fn make_object(
     if raw.is_object() {
         return Err(blame("it is an object already".into()).into());
     }
+    let upgraded = progress.pass("upgrade", || upgrade(&raw, target)).map_err(blame)?;
+    let upgraded = upgraded.map(|words| Input::from_words(&raw.path.to_string_lossy(), words)).transpose()?;
+    let raw = upgraded.as_ref().unwrap_or(&raw);
     let exports =
-        progress.pass("load", || Loader::new(std::slice::from_ref(&raw), Settings::default(), program).load_all())?;
+        progress.pass("load", || Loader::new(std::slice::from_ref(raw), Settings::default(), program).load_all())?;
     let roots = [program.entry_functions(), exports.clone()].concat();
+    progress.pass("drop anchors", || drop_anchors_of_plain_calls(program, &roots));
     progress.pass("simplify", || inline_small(program, &roots));
 
-    let written = progress.pass("write", || write(program, &exports, &raw, identity, target)).map_err(blame)?;
+    let written = progress.pass("write", || write(program, &exports, raw, identity, target)).map_err(blame)?;
 
     let pool = &program.pool;
     let in_notes = pool.all_decorations().filter_map(|decoration| Some(decoration.location()?.0));
     let named: FxHashSet<_> = written.files.iter().map(|&file| &pool[file]).chain(in_notes).collect();
-    let embedded = embedded_sources(&raw).map_err(blame)?;
+    let embedded = embedded_sources(raw).map_err(blame)?;
     let kept = embedded.iter().filter(|(name, _)| named.contains(name)).map(|(name, text)| (*name, &text[..]));
     Ok(Object { words: written.words, sources: sources::encode(kept) })
 }

@@ -60,6 +60,9 @@ pub struct LinkOptions {
     /// What a panic does, if not return silently: `unreachable` or `debug-printf[+inputs][+backtrace]`
     #[arg(long, value_name = "STRATEGY", default_value = "silent", hide_default_value = true, value_parser = parse_abort_strategy)]
     pub abort_strategy: AbortStrategy,
+    /// Let a panic go on to later barriers, as WGSL demands; safe only where every index is checked, as in WGSL
+    #[arg(long)]
+    pub for_wgsl: bool,
     /// Keep the ids that globals have in the whole link, gaps and all
     #[arg(long)]
     pub no_compact_ids: bool,
@@ -108,6 +111,9 @@ pub struct Validation {
     /// Do not validate the output
     #[arg(long)]
     pub no_spirv_val: bool,
+    /// Check the linker's own work after each pass
+    #[arg(long)]
+    pub verify_each: bool,
     /// Allow a store between struct types of the same layout
     #[arg(long)]
     pub relax_struct_store: bool,

@@ -63,6 +63,7 @@ LINK_OPTIONS = {
     "spirv_val": _switch("--no-spirv-val", "Validate the final modules.", default = True),
     "structurize": _switch("--no-structurize", "Structurize control flow.", default = True),
     "uniform_buffer_standard_layout": _switch("--uniform-buffer-standard-layout", "Validate as with VK_KHR_uniform_buffer_standard_layout."),
+    "verify_each": _switch("--verify-each", "Check the linker's own work after each pass."),
 }
 
 LINK_ATTRS = {name: option.attr for name, option in LINK_OPTIONS.items() if option.attr}

@@ -1,6 +1,7 @@
 """Tests that hold in every compilation mode."""
 
-load("//rules:defs.bzl", "ShaderBinaryInfo", "shader_test")
+load("//rules:defs.bzl", "ShaderBinaryInfo", "shader_import", "shader_test", plain_binary = "shader_binary")
+load("//rules/private:run_tool.bzl", "run_tool")
 
 visibility("//tests/...")
 
@@ -23,6 +24,24 @@ in_mode = rule(
         "shader": attr.label(providers = [ShaderBinaryInfo], cfg = _to_mode, mandatory = True),
     },
 )
+
+def shader_binary(name, **kwargs):
+    """A binary whose link runs the verifier after each pass."""
+    plain_binary(name = name, verify_each = True, **kwargs)
+
+def glsl_library(name, src, target_env = "vulkan1.2", tags = []):
+    """A `shader_import` of what glslang makes of a file without `main`."""
+    run_tool(
+        name = name + "_compile",
+        srcs = [src],
+        outs = [name + ".lib.spv"],
+        args = ["-V", "--no-link", "--quiet", "--target-env", target_env],
+        data = ["@rust_gpu_vulkan//:glslang_libraries"],
+        output_flag = ["-o"],
+        tags = tags,
+        tool = "@rust_gpu_vulkan//:run/bin/glslang",
+    )
+    shader_import(name = name, module = name + ".lib.spv", tags = tags)
 
 def execution_test(name, shader, modes = MODES, tags = [], **kwargs):
     """A `shader_test` called `NAME_MODE` for each mode, and the suite `NAME`.

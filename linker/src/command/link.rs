@@ -14,7 +14,6 @@ use crate::progress::{self, Progress};
 use std::path::Path;
 
 pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
-    std::thread::Builder::new().spawn(crate::passes::structurize::warm_up).ok();
     let progress = Progress::new(options.dumps.dump_timings.is_some());
     let inputs = prepare(options, arguments).and_then(|()| progress.pass("open", || Inputs::open(options)));
     let (inputs, opened) = match inputs {

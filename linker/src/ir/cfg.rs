@@ -39,6 +39,15 @@ impl Cfg {
         Self { predecessors, dominator, preorder, subtrees }
     }
 
+    /// Itself included.
+    pub fn dominated_count(&self, block: BlockId) -> u32 {
+        self.subtrees[block].1
+    }
+
+    pub fn dominated(&self, block: BlockId) -> &[BlockId] {
+        &self.preorder[self.subtrees[block].0 as usize..][..self.dominated_count(block) as usize]
+    }
+
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         let (start, size) = self.subtrees[above];
         self.subtrees[below].0.wrapping_sub(start) < size
@@ -85,6 +94,43 @@ impl Function {
             }
         }
         predecessors
+    }
+
+    /// For each block, the first other one that all ways from it to an exit pass, and whether there is such a way.
+    /// No way leads through an `ignored` block.
+    pub fn post_dominators(
+        &self,
+        ignored: &IndexVec<BlockId, bool>,
+    ) -> (IndexVec<BlockId, Option<BlockId>>, IndexVec<BlockId, bool>) {
+        let (predecessors, end) = (self.predecessors(), self.blocks.next_idx());
+        let is_exit = |&block: &BlockId| !ignored[block] && self.terminator(block).targets().next().is_none();
+        let exits: Vec<_> = self.blocks.indices().filter(is_exit).collect();
+        let mut reached: IndexVec<BlockId, bool> = index_vec![false; self.blocks.len()];
+        let (mut order, mut stack) = (IndexVec::<BlockId, BlockId>::new(), vec![(end, exits.iter())]);
+        while let Some((block, earlier)) = stack.last_mut() {
+            match earlier.next() {
+                Some(&from) if !std::mem::replace(&mut reached[from], true) => {
+                    stack.push((from, predecessors[from].iter()))
+                }
+                Some(_) => {}
+                None => {
+                    order.push(*block);
+                    stack.pop();
+                }
+            }
+        }
+        // The dominators of the reversed graph, in which `end` comes first.
+        order.reverse();
+        let mut numbers: IndexVec<BlockId, BlockId> = index_vec![Self::ENTRY; self.blocks.len() + 1];
+        order.iter_enumerated().for_each(|(number, &block)| numbers[block] = number);
+        let mut reversed: Predecessors = index_vec![SmallVec::new(); order.len()];
+        for (number, &block) in order.iter_enumerated() {
+            let earlier = predecessors.get(block).map_or(&exits[..], |earlier| earlier);
+            earlier.iter().for_each(|&from| reversed[numbers[from]].push(number));
+        }
+        let dominator = dominators(&reversed);
+        let meeting = |block: BlockId| Some(order[dominator[numbers[block]]]).filter(|&meeting| meeting != end);
+        (self.blocks.indices().map(meeting).collect(), reached)
     }
 
     /// Restores the order of blocks after edges changed: drops unreachable ones, puts the rest in

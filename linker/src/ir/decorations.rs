@@ -40,6 +40,13 @@ impl Decoration {
         Self { op: Op::DecorateString, words: words.into(), note: Some(Note::DeferredError(reason.into())) }
     }
 
+    /// Keeps passes from looking into a value. No output has it.
+    pub fn opaque() -> Self {
+        let mut words = vec![spirv::Decoration::UserTypeGOOGLE as u32];
+        binary::push_string(&mut words, "L");
+        Self { op: Op::DecorateString, words: words.into(), note: Some(Note::Location(None)) }
+    }
+
     /// The kind and its arguments, for all but a member name.
     pub fn parts(&self) -> Option<(spirv::Decoration, &[u32])> {
         let skipped = match self.op {

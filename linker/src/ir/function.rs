@@ -204,6 +204,15 @@ impl Function {
         Some(&self[value.local()?]).filter(|inst| inst.is_plain(op))
     }
 
+    /// What the access chains that give `pointer` start from.
+    pub fn root_of(&self, mut pointer: Operand) -> Operand {
+        let leads_on = |inst: &&Inst| inst.is_access_chain() || inst.op == Op::CopyObject;
+        while let Some(inst) = pointer.local().map(|id| &self[id]).filter(leads_on) {
+            pointer = inst.args[0];
+        }
+        pointer
+    }
+
     /// Makes `id` a copy of `value`. A decorated copy stays, so a deferred error is not lost.
     pub fn replace(&mut self, id: InstId, value: Operand) {
         let value = self.resolve(value);

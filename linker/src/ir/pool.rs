@@ -68,6 +68,8 @@ pub struct Pool {
     names: FxHashMap<GlobalId, Text>,
     texts: IndexSet<Box<str>, FxBuildHasher>,
     identities: u32,
+    /// Some entry point asks for it, so arithmetic on floats is left to the device.
+    pub may_round_to_zero: bool,
     /// The type of each function whose address was made.
     pub(super) signatures: FxHashMap<FunctionId, GlobalId>,
     pub(super) decorations: DecorationTable,
@@ -82,6 +84,7 @@ impl Default for Pool {
             names: FxHashMap::default(),
             texts: IndexSet::default(),
             identities: 0,
+            may_round_to_zero: false,
             signatures: FxHashMap::default(),
             decorations: DecorationTable::default(),
             locations: IndexSet::from_iter([Location::Unknown]),

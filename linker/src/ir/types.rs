@@ -85,6 +85,11 @@ impl Pool {
         self.decoration(self[ty].decorations, Decoration::Block).is_some()
     }
 
+    /// Whether it is an array of buffers, images or the like.
+    pub fn holds_descriptors(&self, ty: GlobalId) -> bool {
+        self.element_type(ty).is_some_and(|element| self.is_block(element) || self.is_handle(element))
+    }
+
     /// Whether it is a variable that connects stages, and so stays in an interface even if unused.
     pub fn is_stage_variable(&self, id: GlobalId) -> bool {
         use StorageClass::{PushConstant, StorageBuffer, Uniform, UniformConstant, Workgroup};

@@ -1,5 +1,5 @@
-//! Checks the form that every pass relies on. Inputs go through it, and in tests so does each
-//! pass's result. Types are the SPIR-V validator's business.
+//! Checks the form that every pass relies on. Inputs go through it, and in tests or with
+//! `--verify-each` so does each pass's result.
 
 use super::{Cfg, Function, InstId, Op, Operand};
 use index_vec::{IndexVec, index_vec};

@@ -9,6 +9,7 @@ use crate::ir::{EntryPoint, Program};
 use crate::load::load_output;
 use crate::options::{ModuleOutput, SpirvMetadata};
 use crate::output::{self, Draft, Module, manifest, tools};
+use crate::passes::{legalize, structurize};
 use crate::{progress, through_spirt, workers};
 use rayon::prelude::*;
 
@@ -87,9 +88,9 @@ impl Link<'_> {
         }
         if steps.erase_layouts_late {
             let program = &mut progress.pass("load", || load_output("the result of `qptr`", words))?;
-            self.erase_layouts_if(true, program);
+            progress.pass("erase layouts", || legalize::erase_layouts(program, options.target_env.minor_version >= 4));
             // Loading drops the merge instructions.
-            self.structurize_if(steps.structurize, program)?;
+            progress.pass_if(steps.structurize, "structurize", || structurize::structurize(program)).transpose()?;
             let reach = Reach::new(program, &program.entry_points, &[], |_| true);
             words = write(&Draft { program, reach, header: draft.header.clone(), sparse_ids: false, ..*draft })?;
         }

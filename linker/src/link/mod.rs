@@ -3,6 +3,7 @@
 
 mod finish;
 mod steps;
+mod verifier;
 
 use crate::diagnostic::Result;
 use crate::dump::Dumps;
@@ -14,7 +15,9 @@ use crate::output::Module;
 use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize};
 use crate::progress::Progress;
 use rspirv::spirv::Capability;
+use std::sync::Mutex;
 use steps::Steps;
+use verifier::Verifier;
 
 /// What the list consults. No pass sees it: each takes just what it needs.
 pub struct Link<'a> {
@@ -24,6 +27,22 @@ pub struct Link<'a> {
     sources: &'a Sources<'a>,
     progress: &'a Progress,
     dumps: &'a Dumps<'a>,
+    verifier: Option<Mutex<Verifier>>,
+}
+
+/// What a pass returns. One that failed may have left the program in any state.
+trait Outcome {
+    fn succeeded(&self) -> bool {
+        true
+    }
+}
+
+impl Outcome for () {}
+
+impl<T> Outcome for Result<T> {
+    fn succeeded(&self) -> bool {
+        self.is_ok()
+    }
 }
 
 impl<'a> Link<'a> {
@@ -34,72 +53,104 @@ impl<'a> Link<'a> {
         progress: &'a Progress,
         dumps: &'a Dumps,
     ) -> Self {
-        Self { options, steps: Steps::new(options, inputs), inputs, sources, progress, dumps }
+        let verifier = options.validation.verify_each.then(Mutex::default);
+        Self { options, steps: Steps::new(options, inputs), inputs, sources, progress, dumps, verifier }
     }
 
     /// `program` starts empty. It is the caller's so that it can be dumped after a panic.
     pub fn run(&self, program: &mut Program) -> Result<Vec<Module>> {
-        let Self { options, steps, progress, dumps, .. } = self;
+        let Self { options, steps, dumps, .. } = self;
         let mut growth = Growth::default();
 
-        let allowed = progress.pass("load", || self.inputs.load(options, program))?;
+        let allowed = self.pass("load", program, |program| self.inputs.load(options, program))?;
         dumps.after_merge(program, &allowed);
 
-        progress
-            .pass_if(steps.has_typed_front_end, "check recursion", || check::check_recursion(program))
-            .unwrap_or(Ok(()))?;
-        progress.pass_if(steps.discard_panic_messages, "discard panic messages", || {
+        self.pass("fit libraries", program, legalize::fit_libraries)?;
+        if steps.has_typed_front_end {
+            self.pass("check recursion", program, |program| check::check_recursion(program))?;
+        }
+        self.pass("drop anchors", program, simplify::drop_anchors_of_plain_loops);
+        self.pass_if(steps.discard_panic_messages, "discard panic messages", program, |program| {
             legalize::discard_panic_messages(program, options.abort_strategy)
         });
         // Before the checks, so that a branch which the constants rule out causes no error.
-        progress.pass_if(steps.fold_spec_constants, "fold specialisation constants", || {
+        self.pass_if(steps.fold_spec_constants, "fold specialisation constants", program, |program| {
             program.edit_live(simplify::simplify);
             simplify::propagate_arguments(program);
         });
-        progress.pass("remove unused parameters", || simplify::remove_unused_parameters(program));
+        self.pass("remove unused parameters", program, simplify::remove_unused_parameters);
         self.check_deferred_errors_if(steps.check_deferred_early, program)?;
         dumps.program(&options.dumps.dump_pre_inline, program, &allowed);
 
-        progress.pass("inline", || simplify::inline_for_legality(program, options.uses_qptr(), &mut growth))?;
-        progress.pass("resolve indirect calls", || lower::resolve_indirect_calls(program));
-        progress.pass("remove recursion", || lower::remove_recursion(program, options.recursion_limit));
-        progress.pass("check symbols", || check::check_symbols(program, &self.inputs.files))?;
-        progress.pass("inline entry functions", || simplify::inline_single_calls(program, true));
-        progress.pass("type addresses", || memory::type_addresses(program, &allowed, &mut growth))?;
-        progress.pass("remove unused parameters", || simplify::remove_unused_parameters(program));
+        self.pass("inline", program, |program| {
+            simplify::inline_for_legality(program, options.uses_qptr(), &mut growth)
+        })?;
+        self.pass("resolve indirect calls", program, lower::resolve_indirect_calls);
+        self.pass("remove recursion", program, |program| lower::remove_recursion(program, options.recursion_limit));
+        self.pass("check symbols", program, |program| check::check_symbols(program, &self.inputs.files))?;
+        self.pass("inline entry functions", program, |program| simplify::inline_single_calls(program, true));
+        self.pass("type addresses", program, |program| memory::type_addresses(program, &allowed, &mut growth))?;
+        self.pass("remove unused parameters", program, simplify::remove_unused_parameters);
         self.check_deferred_errors_if(steps.check_deferred_typed, program)?;
         let mut log = dumps.specializer_log();
-        let specialized = progress.pass("specialize", || legalize::specialize(program, &mut growth, log.as_mut()));
+        let specialized =
+            self.pass("specialize", program, |program| legalize::specialize(program, &mut growth, log.as_mut()));
         dumps.specializer(log);
         specialized?;
-        progress.pass_if(steps.propagate_arguments, "propagate arguments", || simplify::propagate_arguments(program));
-        progress.pass_if(steps.inline_single_calls, "inline single calls", || {
+        self.pass_if(steps.propagate_arguments, "propagate arguments", program, simplify::propagate_arguments);
+        self.pass_if(steps.inline_single_calls, "inline single calls", program, |program| {
             simplify::inline_single_calls(program, false)
         });
         dumps.program(&options.dumps.dump_post_inline, program, &allowed);
 
         self.check_deferred_errors_if(steps.check_deferred_late, program)?;
-        progress.pass("check pointers", || check::check_pointers(program))?;
-        progress.pass("check stages", || check::check_stages(program))?;
+        self.pass("check pointers", program, |program| check::check_pointers(program))?;
+        self.pass("check stages", program, |program| check::check_stages(program))?;
 
-        progress.pass("split 128-bit integers", || lower::split_integers(program, 128))?;
+        self.pass("split 128-bit integers", program, |program| lower::split_integers(program, 128))?;
         let lacks_int64 = !steps.has_typed_front_end && !allowed.has(Capability::Int64);
-        progress
-            .pass_if(lacks_int64, "split 64-bit integers", || lower::split_integers(program, 64))
-            .unwrap_or(Ok(()))?;
-        progress.pass_if(steps.rotate_loops, "rotate loops", || program.edit_live(simplify::rotate_loops));
-        progress.pass("widen integers", || legalize::widen_integers(program, &allowed))?;
-        progress.pass("match signs", || program.edit_live(lower::match_signs));
-        progress
-            .pass_if(steps.infer_storage_classes, "infer storage classes", || legalize::infer_storage_classes(program));
+        if lacks_int64 {
+            self.pass("split 64-bit integers", program, |program| lower::split_integers(program, 64))?;
+        }
+        self.pass("count to equality", program, |program| program.edit_live(legalize::count_to_equality));
+        self.pass_if(steps.rotate_loops, "rotate loops", program, |program| program.edit_live(simplify::rotate_loops));
+        if steps.outlive_panics {
+            self.pass("outlive panics", program, |program| legalize::outlive_panics(program, &mut growth))?;
+        }
+        self.pass_if(allowed.has(Capability::ShaderNonUniform), "mark non-uniform", program, |program| {
+            program.edit_live(legalize::mark_non_uniform)
+        });
+        self.pass("widen integers", program, |program| legalize::widen_integers(program, &allowed))?;
+        self.pass("match signs", program, |program| program.edit_live(lower::match_signs));
+        self.pass_if(steps.infer_storage_classes, "infer storage classes", program, legalize::infer_storage_classes);
         self.erase_layouts_if(steps.erase_layouts, program);
-        progress.pass("pass up panics", || legalize::pass_up_panics(program, options.abort_strategy));
+        self.pass("pass up panics", program, |program| legalize::pass_up_panics(program, options.abort_strategy));
         self.structurize_if(steps.structurize, program)?;
-        progress.pass("return from panics", || legalize::return_from_panics(program));
+        self.pass("return from panics", program, legalize::return_from_panics);
         // SPIR-T structures each function again, and would pass pointers through phis to do it.
-        progress.pass_if(steps.spirt_passes, "localize pointers", || program.edit_live(legalize::localize_pointers));
+        self.pass_if(steps.spirt_passes, "localize pointers", program, |program| {
+            program.edit_live(legalize::localize_pointers)
+        });
 
         self.finish_modules(program, &allowed)
+    }
+
+    fn pass<T: Outcome>(&self, name: &'static str, program: &mut Program, work: impl FnOnce(&mut Program) -> T) -> T {
+        self.progress.pass(name, || {
+            let outcome = work(program);
+            if let Some(Ok(mut verifier)) = self.verifier.as_ref().filter(|_| outcome.succeeded()).map(Mutex::lock)
+                && let Err(fault) = verifier.after(name, program)
+            {
+                panic!("the verifier objects: {fault}");
+            }
+            outcome
+        })
+    }
+
+    fn pass_if(&self, chosen: bool, name: &'static str, program: &mut Program, work: impl FnOnce(&mut Program)) {
+        if chosen {
+            self.pass(name, program, work);
+        }
     }
 
     fn check_deferred_errors_if(&self, chosen: bool, program: &Program) -> Result<()> {
@@ -110,10 +161,13 @@ impl<'a> Link<'a> {
 
     fn erase_layouts_if(&self, chosen: bool, program: &mut Program) {
         let version = self.options.target_env.minor_version;
-        self.progress.pass_if(chosen, "erase layouts", || legalize::erase_layouts(program, version >= 4));
+        self.pass_if(chosen, "erase layouts", program, |program| legalize::erase_layouts(program, version >= 4));
     }
 
     fn structurize_if(&self, chosen: bool, program: &mut Program) -> Result<()> {
-        self.progress.pass_if(chosen, "structurize", || structurize::structurize(program)).unwrap_or(Ok(()))
+        self.pass_if(!chosen, "remove anchors", program, |program| {
+            program.edit_live(|pool, function| function.remove_anchors(pool))
+        });
+        if chosen { self.pass("structurize", program, structurize::structurize) } else { Ok(()) }
     }
 }

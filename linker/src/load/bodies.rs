@@ -3,8 +3,9 @@
 
 use super::Loader;
 use super::normalize::normalize;
+use super::source_loops::anchor_in_loops;
 use crate::binary::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, Malformed, PANIC_SET, Words, grammar};
-use crate::ir::{Block, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, sweep, verify};
+use crate::ir::{Block, BlockId, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, sweep, verify};
 use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::FunctionControl;
 
@@ -21,6 +22,8 @@ struct Outline<'a> {
     /// The input's ids for parameters, and for the rest.
     params: Vec<u32>,
     locals: Vec<u32>,
+    /// For each `OpLoopMerge`, its block and the input's id for its merge block.
+    loop_merges: Vec<(BlockId, u32)>,
 }
 
 impl<'a> Loader<'a> {
@@ -54,11 +57,17 @@ impl<'a> Loader<'a> {
         let outline = self.outline(&mut function, offset + header.length(), &mut cursor)?;
         outline.pending.iter().try_for_each(|pending| self.fill(&mut function, pending))?;
         self.decorate(&mut function, &outline)?;
+        let mut declared = Vec::new();
+        for &(header, end) in &outline.loop_merges {
+            let end = self.slots[self.at].get(end).and_then(Operand::block).ok_or("a loop's merge block is not one")?;
+            declared.push((function.terminator_id(header), function.terminator_id(end)));
+        }
         outline.params.iter().chain(&outline.locals).for_each(|&id| self.slots[self.at].clear(id));
 
         function.order_blocks();
         verify(&function).map_err(|fault| format!("in `{}`, {fault}", function.display_name(&self.program.pool)))?;
         if !input.is_object() {
+            anchor_in_loops(&mut self.program.pool, &mut function, &declared);
             normalize(&mut self.program.pool, &mut function);
         }
         sweep(&self.program.pool, &mut function);
@@ -84,6 +93,10 @@ impl<'a> Loader<'a> {
                 Op::Label if !open => {
                     open = true;
                     self.define(inst.operand(0)?, function.blocks.push(Block::default()).into(), &mut outline.locals)?;
+                    continue;
+                }
+                Op::LoopMerge if open => {
+                    outline.loop_merges.push((function.blocks.last_idx(), inst.operand(0)?));
                     continue;
                 }
                 Op::Line | Op::NoLine | Op::SelectionMerge | Op::LoopMerge | Op::Nop => {

@@ -132,7 +132,10 @@ impl Loader<'_> {
                 let targets = stores.filter_map(|(_, store)| store.operand(0).ok());
                 targets.filter(|&target| matches!(input.definition(target), Ok(Some(_)))).collect()
             });
-            if !written.contains(&id) {
+            // An initialiser from `asm!` is declared in a function, and was hoisted to after its variable.
+            let own = input.definition(id)?.ok_or("a variable is not defined")?;
+            let is_from_asm = input.definition(input.instruction(own)?.operand(3)?)? > Some(own);
+            if !written.contains(&id) && !is_from_asm {
                 list.push(Decoration::new(spirv::Decoration::NonWritable));
             }
         }
@@ -155,7 +158,21 @@ impl Loader<'_> {
             decorations.iter().filter_map(Decoration::parts).find(|part| part.0 == spirv::Decoration::SpecId)?;
         let spec_id = *args.first()?;
         let value = *self.settings.spec_constants.get(&spec_id)?;
-        let fixed = if ty == Pool::BOOL { Pool::boolean(value != 0) } else { self.program.pool.integer(ty, value)? };
+        let pool = &mut self.program.pool;
+        let width = pool[ty].args.first().and_then(|width| width.literal()).unwrap_or(64).clamp(1, 64);
+        let is_negative =
+            pool.integer_type(ty).is_some_and(|(_, signed)| signed) && Pool::sign_extend(value, width) as u64 == value;
+        if value.checked_shr(width).is_some_and(|high| high != 0) && !is_negative {
+            self.misfit = Some((spec_id, width));
+        }
+        let fixed = match pool[ty].op {
+            Op::TypeBool => Pool::boolean(value != 0),
+            Op::TypeFloat if width > 32 => {
+                pool.add(Op::Constant, ty, operands![value as u32, (value >> 32) as u32]).into()
+            }
+            Op::TypeFloat => pool.add(Op::Constant, ty, operands![value as u32]).into(),
+            _ => pool.integer(ty, value)?,
+        };
         self.fixed_spec_constants.insert(spec_id);
         fixed.global()
     }

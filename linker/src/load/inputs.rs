@@ -91,6 +91,11 @@ impl Inputs {
         }
         loader.add_entry_points(&offers)?;
         loader.run()?;
+        if let Some((id, width)) = loader.misfit {
+            let message =
+                format!("the specialisation constant with the id {id} has {width} bits, and its value needs more");
+            return Err(Diagnostic::new(message).into());
+        }
         match options.spec_constant.iter().find(|(id, _)| !loader.fixed_spec_constants.contains(id)) {
             Some((id, _)) => {
                 Err(Diagnostic::new(format!("no linked entry point uses a specialisation constant with the id {id}"))

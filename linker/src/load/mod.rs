@@ -4,13 +4,16 @@
 //! An import is resolved at that moment, by a lookup in each input's index of exports.
 
 mod bodies;
+mod foreign;
 mod globals;
 mod inputs;
 mod locations;
 mod normalize;
 mod notes;
 mod roots;
+mod source_loops;
 
+pub use foreign::upgrade;
 pub use inputs::Inputs;
 pub use roots::{load_output, load_reached, load_whole};
 
@@ -19,7 +22,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{EntryPoint, Function, FunctionId, GlobalId, Loc, Op, Operand, Operands, Program};
 use crate::object::{Input, symbol_hash};
 use index_vec::IndexVec;
-use rspirv::spirv::{ExecutionModel, StorageClass};
+use rspirv::spirv::{ExecutionMode, ExecutionModel, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
@@ -61,6 +64,8 @@ pub struct Loader<'a> {
     /// Each resolved import: the function, the input that imports it, and the type that it expects.
     imports: Vec<(FunctionId, usize, GlobalId)>,
     pub fixed_spec_constants: FxHashSet<u32>,
+    /// The id and the width of a specialisation constant whose value has more bits.
+    pub misfit: Option<(u32, u32)>,
 }
 
 impl<'a> Loader<'a> {
@@ -77,6 +82,7 @@ impl<'a> Loader<'a> {
             queue: VecDeque::new(),
             imports: Vec::new(),
             fixed_spec_constants: FxHashSet::default(),
+            misfit: None,
         }
     }
 
@@ -120,6 +126,7 @@ impl<'a> Loader<'a> {
 
     fn execution_mode(&mut self, inst: Words) -> Result<(Op, Operands), Malformed> {
         let op = if inst.is(Op::ExecutionModeId) { Op::ExecutionModeId } else { Op::ExecutionMode };
+        self.program.pool.may_round_to_zero |= inst.operand(1)? == ExecutionMode::RoundingModeRTZ as u32;
         let mut args = Operands::from_slice(&[inst.operand(1)?.into()]);
         for &word in inst.operands_from(2) {
             args.push(if op == Op::ExecutionModeId { self.global(word)?.into() } else { word.into() });

@@ -111,8 +111,14 @@ pub fn scan(body: &[u32], bound: u32) -> Result<Scan, Malformed> {
 /// where they were written, instruction sets and decorations too.
 pub fn hoist(module: &[u32]) -> Vec<u32> {
     let mut sections = [module[..HEADER_WORDS].to_vec(), Vec::new(), Vec::new()];
+    let mut in_functions = false;
     for (offset, inst) in binary::instructions(module, HEADER_WORDS) {
-        let section = grammar::lookup(inst.opcode()).map_or(Section::Functions, |shape| shape.section);
+        in_functions |= inst.is(Op::Function);
+        // A global variable keeps its place, so it comes before a constant that `asm!` declared for it.
+        let section = match grammar::lookup(inst.opcode()) {
+            _ if inst.is(Op::Variable) && !in_functions => Section::Declarations,
+            shape => shape.map_or(Section::Functions, |shape| shape.section),
+        };
         sections[section as usize].extend_from_slice(&module[offset..][..inst.length()]);
     }
     sections.concat()

@@ -3,11 +3,14 @@
 use crate::allowed::capabilities_for_integer;
 use crate::binary::grammar;
 use crate::emit::{Origin, Reach};
-use crate::ir::{Decorations, Function, GlobalId, Inst, Op, Operand, Pool, Program, Traits};
+use crate::ir::{Decoration, Decorations, Function, GlobalId, Inst, Op, Operand, Pool, Program, Traits};
 use indexmap::IndexMap;
 use rspirv::dr;
 use rspirv::grammar::OperandKind;
-use rspirv::spirv::{self, BuiltIn, Capability as C, Dim, GlslStd450Op, MemoryModel, StorageClass};
+use rspirv::spirv::{
+    self, BuiltIn, Capability as C, Dim, ExecutionModel as Model, GlslStd450Op, GroupOperation, MemoryModel,
+    StorageClass,
+};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Any one of the capabilities will do, and any one of the extensions.
@@ -27,14 +30,23 @@ struct Finder<'a> {
     memory_model: MemoryModel,
     needs: Needs,
     origin: Origin,
+    stages: Vec<Model>,
     seen_ops: FxHashSet<Op>,
     seen_enumerants: FxHashSet<(OperandKind, u32)>,
 }
 
 pub fn find_needs(program: &Program, reach: &Reach, memory_model: MemoryModel) -> Needs {
     let (needs, seen_ops, seen_enumerants) = Default::default();
-    let mut finder =
-        Finder { pool: &program.pool, memory_model, needs, origin: Origin::EntryPoint(0), seen_ops, seen_enumerants };
+    let stages = reach.entry_points.iter().map(|entry| entry.model).collect();
+    let mut finder = Finder {
+        pool: &program.pool,
+        memory_model,
+        needs,
+        origin: Origin::EntryPoint(0),
+        stages,
+        seen_ops,
+        seen_enumerants,
+    };
     finder.require("a shader", &[C::Shader]);
     if memory_model == MemoryModel::Vulkan {
         finder.require("the memory model", &[C::VulkanMemoryModel]);
@@ -44,6 +56,16 @@ pub fn find_needs(program: &Program, reach: &Reach, memory_model: MemoryModel) -
         finder.enumerant(OperandKind::ExecutionModel, entry.model as u32);
         let modes = entry.modes.iter().filter_map(|(_, args)| args[0].literal());
         modes.for_each(|mode| finder.enumerant(OperandKind::ExecutionMode, mode));
+        let is_point_size = |decoration: &Decoration| {
+            decoration.parts() == Some((spirv::Decoration::BuiltIn, &[BuiltIn::PointSize as u32]))
+        };
+        if entry.interface.iter().any(|&id| program.pool[program.pool[id].decorations].iter().any(is_point_size)) {
+            match entry.model {
+                Model::Geometry => finder.wish(&[C::GeometryPointSize]),
+                Model::TessellationControl | Model::TessellationEvaluation => finder.wish(&[C::TessellationPointSize]),
+                _ => {}
+            }
+        }
     }
     for &id in &reach.functions {
         let function = &program.functions[id];
@@ -62,9 +84,18 @@ pub fn find_needs(program: &Program, reach: &Reach, memory_model: MemoryModel) -
 impl Finder<'_> {
     fn add(&mut self, what: impl FnOnce() -> String, capabilities: &[C], extensions: &[&'static str], optional: bool) {
         if !capabilities.is_empty() || !extensions.is_empty() {
-            let need = Need { capabilities: capabilities.into(), extensions: extensions.into(), optional };
+            let mut capabilities = capabilities.to_vec();
+            // Where any will do, the first is the one to declare or to ask for.
+            let is_vendors = |capability: &C| format!("{capability:?}").ends_with("NV");
+            capabilities.sort_by_key(|capability| (!self.comes_with_stage(*capability), is_vendors(capability)));
+            let need = Need { capabilities, extensions: extensions.into(), optional };
             self.needs.entry(need).or_insert_with(|| (what(), self.origin));
         }
+    }
+
+    fn comes_with_stage(&self, capability: C) -> bool {
+        let brings = |&stage: &Model| dr::Operand::ExecutionModel(stage).required_capabilities().contains(&capability);
+        self.stages.iter().any(brings)
     }
 
     fn require(&mut self, what: &str, capabilities: &[C]) {
@@ -161,6 +192,20 @@ impl Finder<'_> {
                     self.require("a 64-bit atomic operation", &[C::Int64Atomics]);
                 }
             }
+            op if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) => {
+                // The grammar would settle for the capability of a clustered operation.
+                if inst.args[1].literal() <= Some(GroupOperation::ExclusiveScan as u32) {
+                    self.wish(&[C::GroupNonUniformArithmetic]);
+                }
+            }
+            Op::AccessChain | Op::InBoundsAccessChain
+                if inst.args.get(1).is_some_and(|&index| !pool.is_constant(index)) =>
+            {
+                let is_marked = pool.decoration(inst.decorations, spirv::Decoration::NonUniform).is_some();
+                if let Some(indexing) = indexing(pool, accessed()) {
+                    self.wish(&indexing[..1 + usize::from(is_marked)]);
+                }
+            }
             Op::ImageRead | Op::ImageSparseRead | Op::ImageWrite => {
                 let image = &pool[accessed()].args;
                 let has_no_format = image.get(6) == Some(&(spirv::ImageFormat::Unknown as u32).into());
@@ -190,7 +235,24 @@ impl Finder<'_> {
             }
             _ => {}
         }
+        let only_moves =
+            matches!(inst.op, Op::Load | Op::Store | Op::UConvert | Op::SConvert | Op::FConvert | Op::ArrayLength);
+        if !only_moves && !inst.is_derivation(pool) {
+            self.computes_with(inst.ty);
+            let values = inst.args.iter().map(|&arg| function.type_of(pool, arg)).filter(|&ty| !pool.is_pointer(ty));
+            values.for_each(|ty| self.computes_with(ty));
+        }
         self.opcode(inst.op, &inst.args);
+    }
+
+    /// The capabilities for narrow numbers in buffers allow no more than moving and converting them.
+    fn computes_with(&mut self, ty: GlobalId) {
+        for (narrow, capability) in [(Traits::INT8, C::Int8), (Traits::INT16, C::Int16), (Traits::FLOAT16, C::Float16)]
+        {
+            if self.pool.has(ty, narrow) {
+                self.wish(&[capability]);
+            }
+        }
     }
 
     fn global(&mut self, id: GlobalId) {
@@ -210,6 +272,7 @@ impl Finder<'_> {
             }
             Op::TypeImage => self.image(Dim::from_u32(literal(1)), literal(3) == 1, literal(4) == 1, literal(5) == 2),
             Op::Variable => self.variable(id),
+            op if op.is_constant() || op == Op::Undef => self.computes_with(global.ty),
             _ => {}
         }
     }
@@ -238,41 +301,43 @@ impl Finder<'_> {
             }
             StorageClass::PushConstant => [Some(C::StoragePushConstant8), Some(C::StoragePushConstant16)],
             StorageClass::Input | StorageClass::Output => [None, Some(C::StorageInputOutput16)],
+            StorageClass::Private | StorageClass::Workgroup => return self.computes_with(ty),
             _ => [None; 2],
         };
         for (narrow, access) in [Traits::INT8, Traits::INT16 | Traits::FLOAT16].into_iter().zip(narrow_access) {
             self.wish(access.filter(|_| pool.has(ty, narrow)).as_slice());
         }
 
-        let is_array = matches!(pool[ty].op, Op::TypeArray | Op::TypeRuntimeArray);
-        let Some(element) = pool.element_type(ty).filter(|_| is_array) else { return };
-        let image = if pool[element].op == Op::TypeImage { &pool[element].args[..] } else { &[] };
-        let dim = image.get(1).and_then(|dim| Dim::from_u32(dim.literal()?));
-        let indexing = match (class, dim, image.get(5) == Some(&2.into())) {
-            (StorageClass::StorageBuffer, ..) => {
-                [C::StorageBufferArrayDynamicIndexing, C::StorageBufferArrayNonUniformIndexing]
-            }
-            (StorageClass::Uniform, ..) => {
-                [C::UniformBufferArrayDynamicIndexing, C::UniformBufferArrayNonUniformIndexing]
-            }
-            (_, Some(Dim::DimSubpassData), _) => {
-                [C::InputAttachmentArrayDynamicIndexing, C::InputAttachmentArrayNonUniformIndexing]
-            }
-            (_, Some(Dim::DimBuffer), true) => {
-                [C::StorageTexelBufferArrayDynamicIndexing, C::StorageTexelBufferArrayNonUniformIndexing]
-            }
-            (_, Some(Dim::DimBuffer), false) => {
-                [C::UniformTexelBufferArrayDynamicIndexing, C::UniformTexelBufferArrayNonUniformIndexing]
-            }
-            (_, _, true) => [C::StorageImageArrayDynamicIndexing, C::StorageImageArrayNonUniformIndexing],
-            (StorageClass::UniformConstant, ..) => {
-                [C::SampledImageArrayDynamicIndexing, C::SampledImageArrayNonUniformIndexing]
-            }
-            _ => return,
-        };
-        self.wish(&indexing);
-        if pool[ty].op == Op::TypeRuntimeArray {
+        if pool[ty].op == Op::TypeRuntimeArray && pool.holds_descriptors(ty) {
             self.require("an unsized array of descriptors", &[C::RuntimeDescriptorArray]);
         }
     }
+}
+
+/// For a pointer to an array of descriptors, what a uniform index at run time needs, and what any other does.
+fn indexing(pool: &Pool, pointer: GlobalId) -> Option<[C; 2]> {
+    let class = pool.storage_class(pointer)?;
+    let element = pool.element_type(pool.pointee(pointer).filter(|&ty| pool.holds_descriptors(ty))?)?;
+    let image = if pool[element].op == Op::TypeImage { &pool[element].args[..] } else { &[] };
+    let dim = image.get(1).and_then(|dim| Dim::from_u32(dim.literal()?));
+    Some(match (class, dim, image.get(5) == Some(&2.into())) {
+        (StorageClass::StorageBuffer, ..) => {
+            [C::StorageBufferArrayDynamicIndexing, C::StorageBufferArrayNonUniformIndexing]
+        }
+        (StorageClass::Uniform, ..) => [C::UniformBufferArrayDynamicIndexing, C::UniformBufferArrayNonUniformIndexing],
+        (_, Some(Dim::DimSubpassData), _) => {
+            [C::InputAttachmentArrayDynamicIndexing, C::InputAttachmentArrayNonUniformIndexing]
+        }
+        (_, Some(Dim::DimBuffer), true) => {
+            [C::StorageTexelBufferArrayDynamicIndexing, C::StorageTexelBufferArrayNonUniformIndexing]
+        }
+        (_, Some(Dim::DimBuffer), false) => {
+            [C::UniformTexelBufferArrayDynamicIndexing, C::UniformTexelBufferArrayNonUniformIndexing]
+        }
+        (_, _, true) => [C::StorageImageArrayDynamicIndexing, C::StorageImageArrayNonUniformIndexing],
+        (StorageClass::UniformConstant, ..) => {
+            [C::SampledImageArrayDynamicIndexing, C::SampledImageArrayNonUniformIndexing]
+        }
+        _ => return None,
+    })
 }

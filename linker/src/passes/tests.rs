@@ -36,7 +36,10 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "thread" => program.edit_live(|pool, function| _ = simplify::thread_jumps(pool, function)),
         "select" => program.edit_live(|pool, function| _ = simplify::convert_to_selects(pool, function)),
         "simplify" => program.edit_live(simplify::simplify),
-        "choices" => program.edit_live(|pool, function| _ = legalize::resolve_choices(pool, function)),
+        "choices" => {
+            program.edit_live(|pool, function| _ = legalize::resolve_choices(pool, function, &mut |_, _, _| None))
+        }
+        "non_uniform" => program.edit_live(legalize::mark_non_uniform),
         "localize" => program.edit_live(legalize::localize_pointers),
         "inline_small" => simplify::inline_small(program, &program.entry_functions()),
         "inline_for_legality" => simplify::inline_for_legality(program, false, &mut Growth::default()).unwrap(),
@@ -60,11 +63,13 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
         "erase_layouts" => legalize::erase_layouts(program, true),
-        "widen" => legalize::widen_to_32_bits(program, 8).unwrap(),
+        "widen" => legalize::widen_to_32_bits(program, 8, false).unwrap(),
         "discard_panic_messages" => legalize::discard_panic_messages(program, AbortStrategy::Silent),
         "pass_up_panics" => legalize::pass_up_panics(program, AbortStrategy::Silent),
         "print_panics" => legalize::pass_up_panics(program, printing),
         "return_from_panics" => legalize::return_from_panics(program),
+        "outlive_panics" => legalize::outlive_panics(program, &mut Growth::default()).unwrap(),
+        "count_to_equality" => program.edit_live(legalize::count_to_equality),
         "structurize" => structurize::structurize(program).unwrap(),
         _ => panic!("there is no pass `{pass}`"),
     }
@@ -84,7 +89,13 @@ fn expand(line: &str) -> String {
 }
 
 fn load(bytes: &[u8]) -> Program {
-    crate::load::load_whole(&Input::from_bytes("case", bytes).unwrap()).unwrap().0
+    let input = Input::from_bytes("case", bytes).unwrap();
+    let (mut program, exports) = crate::load::load_whole(&input).unwrap();
+    if !input.is_object() {
+        let roots = [program.entry_functions(), exports].concat();
+        simplify::drop_anchors_of_plain_calls(&mut program, &roots);
+    }
+    program
 }
 
 /// `assemble` sorts with `rspirv`, which has no place for a function's address, so another constant stands in.

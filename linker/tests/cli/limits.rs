@@ -42,8 +42,77 @@ fn branches_in_a_row(count: usize) -> String {
 }
 
 #[test]
-fn a_function_with_20000_branches_in_a_row() {
-    assert_eq!(links(&branches_in_a_row(20_000), "--no-spirv-val").matches("SelectionMerge ").count(), 20_000);
+fn a_function_with_30000_branches_in_a_row() {
+    assert_eq!(links(&branches_in_a_row(30_000), "--no-spirv-val").matches("SelectionMerge ").count(), 30_000);
+}
+
+/// Tests in a row, each of which goes on or leaves through a block that `each` fills.
+fn ladder(count: usize, each: impl Fn(usize) -> String) -> String {
+    let rung = |n| {
+        format!(
+            "%x{n} = OpLoad %u32 %at\nOpStore %at %3_\n%c{n} = OpIEqual %bool %x{n} %1_\nOpBranchConditional %c{n} %out{n} %on{n}\n\
+             %out{n} = OpLabel\n{}\n%on{n} = OpLabel\n",
+            each(n)
+        )
+    };
+    (0..count).map(rung).collect()
+}
+
+/// At four times the size, the output is about four times as long. The small one is validated.
+fn grows_linearly(count: usize, shader: impl Fn(usize) -> String) {
+    let length = |count, flags| links(&shader(count), flags).split(' ').count();
+    let (small, large) = (length(count, "--verify-each"), length(4 * count, "--no-spirv-val"));
+    assert!(large < 5 * small, "{small} instructions became {large}");
+}
+
+#[test]
+fn a_loop_with_8000_breaks() {
+    let shader = |exit: &str, count| {
+        let breaks = ladder(count, |n| format!("{exit}OpStore %at %x{n}\nOpBranch %done"));
+        format!("{MAIN}OpBranch %top\n%top = OpLabel\n{breaks}OpBranch %top\n%done = OpLabel\nOpStore %at %4_\n{END}")
+    };
+    assert!(links(&shader("", 8000), "--no-spirv-val").split(' ').count() < 8000 * 12);
+    // With a barrier, the code before a `break` that no `OpLoopMerge` claims cannot move into the loop.
+    grows_linearly(200, |count| shader("OpControlBarrier %2_ %2_ %0_\n", count));
+}
+
+#[test]
+fn two_thousand_early_returns_or_terms_of_one_condition() {
+    let end = format!("OpStore %at %2_\nOpBranch %done\n%done = OpLabel\nOpStore %at %4_\n{END}");
+    grows_linearly(500, |count| {
+        format!("{MAIN}{}{end}", ladder(count, |n| format!("OpStore %at %x{n}\nOpBranch %done")))
+    });
+    grows_linearly(500, |count| format!("{MAIN}{}{end}", ladder(count, |_| "OpBranch %done".into())));
+}
+
+#[test]
+fn nested_loops_that_each_break_out_of_all() {
+    grows_linearly(50, |depth| {
+        let leave = |n| {
+            format!(
+                "%h{n} = OpLabel\n%y{n} = OpLoad %u32 %at\n%d{n} = OpIEqual %bool %y{n} %2_\nOpBranchConditional %d{n} %done %b{n}\n%b{n} = OpLabel\n"
+            )
+        };
+        let text =
+            (0..depth).fold(nested_loops(depth), |text, n| text.replace(&format!("%h{n} = OpLabel\n"), &leave(n)));
+        text.replace(END, &format!("OpStore %at %3_\nOpBranch %done\n%done = OpLabel\nOpStore %at %4_\n{END}"))
+    });
+}
+
+#[test]
+fn optimising_refuses_no_chain_of_1100_calls_in_branches_or_loops() {
+    for after in ["%e", "%h"] {
+        let link = |n: usize| {
+            let call = n.checked_sub(1).map_or(String::new(), |m| format!("%r{n} = OpFunctionCall %void %f{m}"));
+            format!(
+                "%f{n} = OpFunction %void None %action\n%l{n} = OpLabel\n%p{n} = OpAccessChain %to_u32 %a %0_ %0_\nOpBranch %h{n}\n\
+                 %h{n} = OpLabel\n%x{n} = OpAtomicIAdd %u32 %p{n} %4_ %0_ %1_\n%c{n} = OpIEqual %bool %x{n} %1_\n\
+                 OpBranchConditional %c{n} %t{n} %e{n}\n%t{n} = OpLabel\n{call}\nOpBranch {after}{n}\n%e{n} = OpLabel\n{END}"
+            )
+        };
+        let text = (0..1100).map(link).collect::<String>() + MAIN + "%x = OpFunctionCall %void %f1099\n" + END;
+        assert_eq!(links(&text, "--no-spirv-val").matches("AtomicIAdd ").count(), 1100);
+    }
 }
 
 fn nested_loops(depth: usize) -> String {
@@ -63,10 +132,8 @@ fn two_hundred_nested_loops() {
 }
 
 #[test]
-fn too_many_branches_and_too_deep_a_nest() {
+fn too_deep_a_nest() {
     let scratch = Scratch::new();
-    scratch.object("long", &branches_in_a_row(25_001));
-    scratch.fails("link long.spvo -o out.spv", &["limit of 25000 branches"]);
     scratch.object("deep", &nested_loops(1100));
     scratch.fails("link deep.spvo -o out.spv", &["nesting limit of 1023"]);
 }

@@ -1,9 +1,9 @@
 """Generated programs, run on the CPU and on lavapipe."""
 
-load("//rules:defs.bzl", "shader_binary", "shader_library")
+load("//rules:defs.bzl", "shader_library")
 load("//rules/private:host.bzl", "host_binary")
 load("//rules/private:run_tool.bzl", "run_tool")
-load("//tests/execution:defs.bzl", "execution_test")
+load("//tests/execution:defs.bzl", "execution_test", "shader_binary")
 
 visibility("private")
 
@@ -42,6 +42,6 @@ def program_batch(name, seeds, modes, tags = []):
     execution_test(name = name + "_spirv", shader = name + "_programs", modes = modes, **case)
 
     # wgpu reads even SPIR-V through naga, which rebuilds the control flow from its shape.
-    shader_binary(name = name + "_translated", deps = [name + "_programs.crate"], multimodule = True, wgsl = True, tags = manual)
+    shader_binary(name = name + "_translated", deps = [name + "_programs.crate"], multimodule = True, wgsl = True, tags = manual, visibility = ["//tests/execution:__subpackages__"])
     execution_test(name = name + "_wgsl", shader = name + "_translated", modes = [mode for mode in modes if mode != "dbg"], wgsl = True, **case)
     native.test_suite(name = name, tests = [name + "_spirv", name + "_wgsl"], tags = tags)

@@ -3,8 +3,9 @@
 //! Rust gives most enums a one-byte tag, so ordinary code is full of `u8`. Every narrow value is held
 //! zero-extended: operations that read a sign extend their operands first, and those that can
 //! overflow mask their result. Memory that the host or another stage sees cannot change, so a narrow
-//! integer there is still an error. Needs legal pointers.
+//! integer there is an error, unless the target allows it in just such memory. Needs legal pointers.
 
+use super::narrow_memory::convert_at_accesses;
 use crate::allowed::{Allowed, capabilities_for_integer, missing_capability};
 use crate::diagnostic::{Callers, Result};
 use crate::ir::{
@@ -18,6 +19,8 @@ use rustc_hash::FxHashMap;
 struct Widener {
     width: u32,
     narrow: Traits,
+    /// Whether memory that others see may hold narrow integers.
+    keeps_memory: bool,
     twins: FxHashMap<GlobalId, GlobalId>,
 }
 
@@ -29,8 +32,11 @@ enum Treatment {
 
 pub fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
     for (width, capability) in [(8, Capability::Int8), (16, Capability::Int16)] {
-        if !capabilities_for_integer(width).iter().any(|&any| allowed.has(any))
-            && let Err((function, inst)) = widen_to_32_bits(program, width)
+        let keeps_memory = capabilities_for_integer(width).iter().any(|&any| allowed.has(any));
+        // What cannot be widened then may still be valid, which the validator will tell.
+        if !allowed.has(capability)
+            && let Err((function, inst)) = widen_to_32_bits(program, width, keeps_memory)
+            && !keeps_memory
         {
             let error = missing_capability(&format!("this use of {width}-bit integers"), &[capability]);
             return Err(Callers::new(program, &program.entry_points).locate_inst(error, function, inst).into());
@@ -40,9 +46,9 @@ pub fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
 }
 
 /// On failure, changes nothing and returns the instruction that needs the real type.
-pub fn widen_to_32_bits(program: &mut Program, width: u32) -> Result<(), (FunctionId, InstId)> {
+pub fn widen_to_32_bits(program: &mut Program, width: u32, keeps_memory: bool) -> Result<(), (FunctionId, InstId)> {
     let narrow = if width == 8 { Traits::INT8 } else { Traits::INT16 };
-    let mut widener = Widener { width, narrow, twins: FxHashMap::default() };
+    let mut widener = Widener { width, narrow, keeps_memory, twins: FxHashMap::default() };
     let mut affected = program.live_functions();
     affected.retain(|&id| {
         let function = &program.functions[id];
@@ -66,6 +72,10 @@ pub fn widen_to_32_bits(program: &mut Program, width: u32) -> Result<(), (Functi
     });
     program.replace_globals(|pool, id| widener.twin(pool, id));
     affected.iter().for_each(|&id| program.edit(id, |pool, function, _| fold_values(pool, function)));
+    for &id in affected.iter().filter(|_| keeps_memory) {
+        let is_kept = |pool: &Pool, variable| widener.is_shared_with_others(pool, variable);
+        program.edit(id, |pool, function, _| convert_at_accesses(pool, function, is_kept));
+    }
     Ok(())
 }
 
@@ -87,6 +97,18 @@ impl Widener {
     fn treatment(&self, pool: &Pool, function: &Function, inst: &Inst) -> Treatment {
         if !self.touches(pool, function, inst) {
             return Treatment::Unchanged;
+        }
+        let root = inst.args.first().and_then(|&first| function.root_of(first).global());
+        if self.keeps_memory
+            && root.is_some_and(|id| pool[id].op == Op::Variable && self.is_shared_with_others(pool, id))
+        {
+            let accessed =
+                pool.pointee(function.type_of(pool, inst.args[0])).filter(|_| matches!(inst.op, Op::Load | Op::Store));
+            return if accessed.is_none_or(|ty| pool.is_scalar(ty)) {
+                Treatment::Unchanged
+            } else {
+                Treatment::Impossible
+            };
         }
         if inst.args.iter().filter_map(|arg| arg.global()).any(|id| self.is_shared_with_others(pool, id)) {
             return Treatment::Impossible;

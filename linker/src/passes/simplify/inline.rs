@@ -148,6 +148,9 @@ pub fn inline_single_calls(program: &mut Program, only_entry_functions: bool) {
         |(count, function): (&u32, &Function)| *count == 1 && !function.control.contains(FunctionControl::DONT_INLINE);
     let mut chosen: IndexVec<FunctionId, bool> = counts.iter().zip(&program.functions).map(is_free).collect();
     entries.iter().for_each(|&entry| chosen[entry] = false);
+    if !only_entry_functions {
+        super::budget::keep_within_budget(program, &live, &mut chosen);
+    }
     let callers = if only_entry_functions { entries } else { live.into_iter().filter(|&id| !chosen[id]).collect() };
     for id in callers {
         program.edit(id, |pool, function, functions| {
@@ -162,7 +165,7 @@ pub fn inline_single_calls(program: &mut Program, only_entry_functions: bool) {
 }
 
 /// With `nested`, also inlines chosen calls in what was inlined. Returns whether there were any.
-fn inline_calls(
+pub(super) fn inline_calls(
     pool: &mut Pool,
     function: &mut Function,
     functions: &IndexVec<FunctionId, Function>,

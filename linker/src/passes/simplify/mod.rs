@@ -5,8 +5,11 @@
 
 mod addresses;
 mod algebra;
+mod anchors;
+mod budget;
 mod composites;
 mod facts;
+mod flatten;
 mod fold;
 mod inline;
 mod merge_blocks;
@@ -23,10 +26,12 @@ mod split_variables;
 mod thread;
 mod unroll;
 
+pub use anchors::{drop_anchors_of_plain_calls, drop_anchors_of_plain_loops};
 pub use inline::{inline_for_legality, inline_single_calls, inline_small};
 pub use parameters::{propagate_arguments, remove_unused_parameters};
 pub use rotate::rotate_loops;
 
+pub(super) use flatten::flatten;
 pub(super) use fold::remove_trivial_phis;
 pub(super) use merge_blocks::merge_blocks;
 pub(super) use promote::{promote, promote_fleeting};

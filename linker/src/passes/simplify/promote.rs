@@ -4,8 +4,9 @@
 //! before writing. One walk of the dominator tree then gives each load the latest store. Leaves
 //! copies and dead phis to `sweep`. Keeps the control flow, structured or not, as it is.
 
-use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, is_loop_header};
+use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Traits, is_loop_header};
 use index_vec::{IndexVec, index_vec};
+use rspirv::spirv::StorageClass;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -21,18 +22,26 @@ struct Variable {
 type Numbers = IndexVec<InstId, Option<u32>>;
 
 pub fn promote(pool: &mut Pool, function: &mut Function) {
-    promote_fleeting(pool, function, &FxHashSet::default());
+    promote_within(pool, function, &FxHashSet::default(), |_| usize::MAX);
 }
 
 /// No trip of a loop reads what an earlier one stored in the `fleeting` variables. The control flow may
 /// not show that, and the loop would then carry them around.
+///
+/// A variable stays one if its phis would be much larger than its stores. Structured code has a join for each
+/// construct that a value leaves, so many values that leave many would grow with the square.
 pub fn promote_fleeting(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet<InstId>) {
-    let (mut variables, numbers) = find_variables(pool, function);
+    promote_within(pool, function, fleeting, |stores| 24 + 8 * stores);
+}
+
+/// `budget` gives the values that a variable's phis may have in all, from the number of blocks that store it.
+fn promote_within(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet<InstId>, budget: fn(usize) -> usize) {
+    let (mut variables, mut numbers) = find_variables(pool, function);
     if variables.is_empty() {
         return;
     }
     let cfg = Cfg::new(function);
-    let phis = place_phis(function, &cfg, &variables);
+    let phis = place_phis(pool, function, &cfg, &variables, &mut numbers, budget);
     let latest = |pool: &mut Pool, variable: &mut Variable, block| {
         while variable.values.last().is_some_and(|&(home, _)| !cfg.dominates(home, block)) {
             variable.values.pop();
@@ -72,7 +81,10 @@ pub fn promote_fleeting(pool: &mut Pool, function: &mut Function, fleeting: &FxH
     for (block, phis) in phis.iter_enumerated().filter(|(_, phis)| !phis.is_empty()) {
         function[block].insts.splice(0..0, phis.iter().map(|&(_, phi)| phi));
     }
-    variables.iter().for_each(|variable| function.remove(variable.id));
+    variables
+        .iter()
+        .filter(|variable| numbers[variable.id].is_some())
+        .for_each(|variable| function.remove(variable.id));
 }
 
 fn accessed(function: &Function, numbers: &Numbers, id: InstId) -> Option<usize> {
@@ -124,7 +136,15 @@ fn find_variables(pool: &Pool, function: &mut Function) -> (Vec<Variable>, Numbe
 }
 
 /// For each block, its new phis, still without operands, and the numbers of their variables.
-fn place_phis(function: &mut Function, cfg: &Cfg, variables: &[Variable]) -> IndexVec<BlockId, Vec<(usize, InstId)>> {
+/// A variable that is over its budget loses its number.
+fn place_phis(
+    pool: &mut Pool,
+    function: &mut Function,
+    cfg: &Cfg,
+    variables: &[Variable],
+    numbers: &mut Numbers,
+    budget: fn(usize) -> usize,
+) -> IndexVec<BlockId, Vec<(usize, InstId)>> {
     let mut frontiers: IndexVec<BlockId, SmallVec<[BlockId; 4]>> = index_vec![SmallVec::new(); function.blocks.len()];
     for (join, predecessors) in cfg.predecessors.iter_enumerated().filter(|(_, from)| from.len() > 1) {
         for mut block in predecessors.iter().copied() {
@@ -135,18 +155,30 @@ fn place_phis(function: &mut Function, cfg: &Cfg, variables: &[Variable]) -> Ind
         }
     }
     let mut phis: IndexVec<BlockId, Vec<(usize, InstId)>> = index_vec![Vec::new(); function.blocks.len()];
-    let mut worklist = Vec::new();
+    let (mut worklist, mut joins) = (Vec::new(), Vec::new());
+    let mut last_seen: IndexVec<BlockId, usize> = index_vec![usize::MAX; function.blocks.len()];
     for (number, variable) in variables.iter().enumerate().filter(|(_, variable)| variable.crosses_blocks) {
+        // A variable may not have the layout of a buffer.
+        let may_stay = !pool.has(variable.ty, Traits::LAYOUT);
+        let (mut cost, budget) = (0, if may_stay { budget(variable.stored_in.len()) } else { usize::MAX });
         worklist.extend_from_slice(&variable.stored_in);
         while let Some(block) = worklist.pop() {
             for &join in &frontiers[block] {
-                if phis[join].last().is_none_or(|&(last, _)| last != number) {
-                    let loc = function[function[join].insts[0]].loc;
-                    phis[join]
-                        .push((number, function.insts.push(Inst::new(Op::Phi, variable.ty, Operands::new(), loc))));
+                if cost <= budget && std::mem::replace(&mut last_seen[join], number) != number {
+                    cost += cfg.predecessors[join].len();
+                    joins.push(join);
                     worklist.push(join);
                 }
             }
+        }
+        if cost > budget {
+            numbers[variable.id] = None;
+            function[variable.id].ty = pool.pointer(StorageClass::Function, variable.ty);
+            joins.clear();
+        }
+        for join in joins.drain(..) {
+            let loc = function[function[join].insts[0]].loc;
+            phis[join].push((number, function.insts.push(Inst::new(Op::Phi, variable.ty, Operands::new(), loc))));
         }
     }
     phis

@@ -6,7 +6,9 @@
 //! A loop that counts between constants stays as it is: drivers know that shape, and do better with it.
 
 use super::simplify;
-use crate::ir::{Block, BlockId, Cfg, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands};
+use crate::ir::{
+    Anchor, Block, BlockId, Cfg, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands,
+};
 use crate::passes::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +19,8 @@ struct TopTested {
     header: BlockId,
     /// The operand of the header's branch that stays in the loop.
     body_at: usize,
+    /// The header's anchor, which moves to the new one.
+    anchor: Option<InstId>,
 }
 
 pub fn rotate_loops(pool: &mut Pool, function: &mut Function) {
@@ -32,13 +36,29 @@ pub fn rotate_loops(pool: &mut Pool, function: &mut Function) {
         !function[it.header].insts.iter().any(|id| shared.contains(id) && function[*id].is_derivation(pool))
     });
 
+    // With a test before the loop, the code on the way out that is anchored in it would have two ways in.
+    let bodies: FxHashMap<_, _> = (loops.iter())
+        .filter_map(|it| it.anchor.zip(function.terminator(it.header).args[it.body_at].block()))
+        .collect();
+    let homes = function.homes();
+    let strays = function.body().filter_map(|id| {
+        function[id]
+            .anchor(pool)?
+            .1
+            .filter(|named| bodies.get(named).is_some_and(|&body| !cfg.dominates(body, homes[id])))
+    });
+    let pinned: FxHashSet<_> = strays.collect();
+    loops.retain(|it| it.anchor.is_none_or(|anchor| !pinned.contains(&anchor)));
+    loops.iter().for_each(|it| function[it.header].insts.retain(|&id| Some(id) != it.anchor));
+
     spill_headers(pool, function, &loops);
     // Last first, so that the copy of a header leads to the copies of those after it.
     for it in loops.iter().rev() {
         let branch = function.terminator(it.header);
         let onward = Inst::new(Op::Branch, Pool::VOID, operands![branch.args[it.body_at]], branch.loc);
         let onward = function.insts.push(onward);
-        let new_header = function.blocks.push(Block { insts: vec![onward], merge: None });
+        let new_header =
+            function.blocks.push(Block { insts: it.anchor.into_iter().chain([onward]).collect(), merge: None });
         function.terminator_mut(it.header).args[it.body_at] = new_header.into();
 
         let first_test = copy_block(function, it.header);
@@ -63,12 +83,18 @@ fn top_tested(pool: &Pool, function: &Function, cfg: &Cfg, header: BlockId) -> O
     let tests_last = function[body].insts.len() == 1 && function.terminator(body).targets().eq([header]);
 
     let insts = &function[header].insts;
-    let copied = &insts[function.phis(header).count()..insts.len() - 1];
+    let anchor = insts.iter().copied().find(|&id| matches!(function[id].anchor(pool), Some((Anchor::Header, _))));
+    let mut copied = insts[function.phis(header).count()..insts.len() - 1].to_vec();
+    copied.retain(|&id| Some(id) != anchor);
     // Neighbouring invocations must meet at one instruction, not at two copies of it.
     let is_private = |inst: &Inst| inst.effect(pool) == Effect::None || inst.op == Op::Load && inst.is_simple_access();
     let can_copy = copied.len() <= MAX_COPIED && copied.iter().all(|&id| is_private(&function[id]));
     let pays = !tests_last && !has_constant_bounds(pool, function, header);
-    (can_copy && pays && body != exit && !function.terminator(exit).is_panic()).then_some(TopTested { header, body_at })
+    (can_copy && pays && body != exit && !function.terminator(exit).is_panic()).then_some(TopTested {
+        header,
+        body_at,
+        anchor,
+    })
 }
 
 /// Whether the header's first test compares only constants.

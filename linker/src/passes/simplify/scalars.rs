@@ -119,6 +119,7 @@ fn floats(pool: &mut Pool, op: Op, ty: GlobalId, args: &[Operand]) -> Option<Ope
     let compared = |holds| Some(Pool::boolean(holds));
     match op {
         Op::FNegate => float(pool, ty, -a),
+        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv if pool.may_round_to_zero => None,
         Op::FAdd => float(pool, ty, a + b),
         Op::FSub => float(pool, ty, a - b),
         Op::FMul => float(pool, ty, a * b),

@@ -2,7 +2,7 @@
 //! `array::map` and iterators over small arrays are all such loops.
 //!
 //! The number of trips is found by running the loop's tests on constants. The body is then copied that often in front
-//! of the loop, and folding removes the tests, and the loop itself.
+//! of the loop, and folding removes the tests, and the loop itself. A loop with a convergent operation stays.
 
 use super::addresses::{fixed, variable_of};
 use super::scalars::evaluate;
@@ -36,6 +36,9 @@ pub fn unroll_loops(pool: &mut Pool, function: &mut Function) -> bool {
         let Some(blocks) = short_innermost(function, &cfg, header).filter(|blocks| pays(pool, function, blocks)) else {
             continue;
         };
+        if function[header].insts.iter().any(|&id| function[id].anchor(pool).is_some()) {
+            continue;
+        }
         let size: usize = blocks.iter().map(|&block| function[block].insts.len()).sum();
         let mut run = Run { pool, function, is_inside: &|id| blocks.contains(&homes[id]), phis: FxHashMap::default() };
         loops.extend(

@@ -1,34 +1,35 @@
 //! Gives a function the structured control flow that SPIR-V demands.
 //!
-//! SPIR-T does the structuring, but sees only a `skeleton`: straight runs of blocks as opaque markers,
-//! with no values. `lift` lays the real instructions out along the tree that comes back, and `repair`
-//! restores SSA form. So SPIR-T's cost does not grow with the amount of straight code, and its own
-//! way back to SPIR-V, which leaves loops through flags and undefined phis, is not used.
+//! `exits` settles how it is left, `plan` which loop each block lies in, `lay_out` builds the selections and
+//! loops, and `repair` restores SSA form. No instruction is copied, and invocations meet again as early as they can.
 //!
-//! Needs legal pointers. Nothing that changes edges may run afterwards.
+//! Needs legal pointers. Removes the anchors. Nothing that changes edges may run afterwards.
 
 mod constructs;
-mod lift;
+mod exits;
+mod flight;
+mod lay_out;
+mod plan;
 mod repair;
-mod skeleton;
 
 use super::spill::spill_phi;
 use super::verify_in_debug;
 use crate::diagnostic::{Callers, Diagnostic, Result};
-use crate::ir::{Cfg, Function, Pool, Program, is_loop_header};
+use crate::ir::{Cfg, Convergent, Function, Pool, Program, is_loop_header};
 use crate::limits;
 use constructs::Constructs;
 use rustc_hash::FxHashSet;
 
-/// SPIR-T parses its grammar on first use, which another thread can get out of the way.
-pub fn warm_up() {
-    let _ = spirt::spv::spec::Spec::get();
-}
-
 pub fn structurize(program: &mut Program) -> Result<()> {
-    let context = spirt::Context::new();
-    for id in program.live_functions() {
-        if let Err(reason) = program.edit(id, |pool, function, _| structurize_function(&context, pool, function)) {
+    let order = program.live_functions();
+    let convergent = Convergent::new(program, &order);
+    let mut exits = exits::Exits::new(program, &order);
+    for id in order {
+        let structured = program.edit(id, |pool, function, _| {
+            exits.arrange(id, pool, function);
+            structurize_function(pool, function, &convergent)
+        });
+        if let Err(reason) = structured {
             let loc = program.functions[id].loc;
             return Err(Callers::new(program, &program.entry_points).locate(Diagnostic::new(reason), id, loc).into());
         }
@@ -36,12 +37,12 @@ pub fn structurize(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-/// Fails past a limit, and on a loop with several entries, which Rust cannot express.
-fn structurize_function(context: &spirt::Context, pool: &mut Pool, function: &mut Function) -> Result<(), String> {
+fn structurize_function(pool: &mut Pool, function: &mut Function, convergent: &Convergent) -> Result<(), String> {
     if function.blocks.len() == 1 {
+        function.remove_anchors(pool);
         return Ok(());
     }
-    let skeleton = skeleton::Skeleton::new(context, function)?;
+    let plan = plan::Plan::new(pool, function, convergent)?;
     let (mut variables, mut fleeting) = (Vec::new(), FxHashSet::default());
     let predecessors = function.predecessors();
     for block in function.blocks.indices() {
@@ -51,13 +52,18 @@ fn structurize_function(context: &spirt::Context, pool: &mut Pool, function: &mu
             fleeting.extend((!is_loop_header(&predecessors, block)).then_some(variable));
         }
     }
-    variables.extend(lift::lift(context, pool, function, &skeleton));
+    variables.extend(lay_out::lay_out(pool, function, &plan));
     function.declare(variables);
     fleeting.extend(repair::restore_dominance(pool, function));
     repair::tidy(pool, function, &fleeting);
     verify_in_debug(function);
     if Constructs::new(function, &Cfg::new(function)).greatest_depth() > limits::CONTROL_NESTING {
-        return Err(format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING));
+        return Err(too_deep());
     }
+    repair::fetch_subgroup_operands(pool, function);
     Ok(())
+}
+
+fn too_deep() -> String {
+    format!("control flow passes the nesting limit of {}", limits::CONTROL_NESTING)
 }

@@ -96,3 +96,24 @@ fn skip_empty_arms(function: &mut Function) {
         function.keep_blocks(&function.blocks.indices().filter(|&block| kept[block]).collect::<Vec<_>>());
     }
 }
+
+/// naga panics on a subgroup operation whose operand comes out of a loop or an arm, but takes a copy in its own block.
+pub fn fetch_subgroup_operands(pool: &mut Pool, function: &mut Function) {
+    let is_subgroup_operation = |op| (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op);
+    if !function.insts.iter().any(|inst| is_subgroup_operation(inst.op)) {
+        return;
+    }
+    let homes = function.homes();
+    rewrite(pool, function, |builder, id| {
+        for position in 0..builder.function[id].args.len() {
+            let inst = &builder.function[id];
+            if let Some(value) = inst.args[position].local().filter(|_| is_subgroup_operation(inst.op))
+                && homes[value] != builder.block
+            {
+                let copy = builder.value(Op::CopyObject, builder.function[value].ty, operands![value]);
+                builder.function[id].args[position] = copy;
+            }
+        }
+        builder.place(id);
+    });
+}

@@ -3,13 +3,15 @@
 //! Each such choice can only be one of a few shapes: a root and a path. So it is replaced by a tag
 //! that numbers the shape and by the array indices, all plain integers. With one shape the pointer
 //! is rebuilt on the spot. With more, each use becomes a switch on the tag, with a copy per shape.
+//! That would part invocations which have to stay together. So a sample is taken from every shape before the
+//! switch, and a call that leads to a convergent operation gets every shape and the tag.
 //!
 //! A choice that starts from a loaded pointer stays. Resolving the others may free that pointer's
 //! variable for promotion, so the caller simplifies and tries again.
 
-use super::place::{MAX_DERIVATIONS, Path, Place, as_u32, is_root};
+use super::place::{MAX_DERIVATIONS, Path, Place, as_u32, is_push_constant, is_root};
 use super::rederive;
-use crate::ir::{Builder, Function, Inst, InstId, Op, Operand, Operands, Pool, Traits, operands, rewrite};
+use crate::ir::{Builder, Function, FunctionId, Inst, InstId, Op, Operand, Operands, Pool, Traits, operands, rewrite};
 use crate::limits;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -30,8 +32,12 @@ struct Choice {
 
 type Choices = IndexMap<InstId, Choice, FxBuildHasher>;
 
+/// From a callee, the position of a parameter and a number of shapes, the variant that takes the tag and those shapes there.
+/// `None` where the call may be copied instead.
+pub type Variants<'a> = &'a mut dyn FnMut(FunctionId, usize, usize) -> Option<FunctionId>;
+
 /// Returns whether anything changed.
-pub fn resolve_choices(pool: &mut Pool, function: &mut Function) -> bool {
+pub fn resolve_choices(pool: &mut Pool, function: &mut Function, variants: Variants) -> bool {
     let expanded = expand_indexing_of_pointers(pool, function);
     let mut choices = find_choices(pool, function);
     find_shapes(pool, function, &mut choices);
@@ -41,7 +47,10 @@ pub fn resolve_choices(pool: &mut Pool, function: &mut Function) -> bool {
     }
     make_parts(pool, function, &mut choices);
     rebuild_single_shapes(pool, function, &mut choices);
-    rewrite(pool, function, |builder, id| switch_on_shape(builder, id, &choices));
+    rewrite(pool, function, |builder, id| {
+        spread_arguments(builder, id, &choices, variants);
+        switch_on_shape(builder, id, &choices);
+    });
     function.order_blocks();
     true
 }
@@ -87,6 +96,9 @@ fn expand_indexing_of_pointers(pool: &mut Pool, function: &mut Function) -> bool
 }
 
 fn find_choices(pool: &Pool, function: &Function) -> Choices {
+    let may_be_pushed = std::cell::LazyCell::new(|| {
+        function.insts.iter().flat_map(|inst| &inst.args).any(|&arg| is_push_constant(pool, arg))
+    });
     let choice = |id: InstId| {
         let inst = Some(&function[id]).filter(|inst| pool.is_pointer(inst.ty))?;
         let operands: Vec<_> = match inst.op {
@@ -96,7 +108,7 @@ fn find_choices(pool: &Pool, function: &Function) -> Choices {
         };
         let mut choice = Choice::default();
         for operand in operands {
-            let place = Place::of(pool, function, operand);
+            let place = Place::within(pool, function, operand, *may_be_pushed);
             choice.unresolvable |= place.is_none();
             choice.sources.push(place.filter(|place| !pool.is_undefined(place.base)));
         }
@@ -219,6 +231,53 @@ fn choice_behind(builder: &Builder, value: Operand, choices: &Choices, depth: u8
     inst.args.iter().find_map(|&arg| choice_behind(builder, arg, choices, depth + 1))
 }
 
+/// `value` as it would be if `chosen` were `pointer`.
+fn with_shape(builder: &mut Builder, value: Operand, chosen: InstId, pointer: &Inst) -> Operand {
+    rederive(builder, value, &mut |builder, value| {
+        (value == chosen.into()).then(|| builder.push(pointer.clone()).into())
+    })
+}
+
+fn spread_arguments(builder: &mut Builder, call: InstId, choices: &Choices, variants: Variants) {
+    // Last first, so that the positions of the others stay.
+    for position in (1..builder.function[call].args.len()).rev() {
+        let Some(callee) = builder.function[call].callee() else { return };
+        let argument = builder.function[call].args[position];
+        let Some(chosen) = choice_behind(builder, argument, choices, 0) else { continue };
+        let choice = &choices[&chosen];
+        let Some(variant) = variants(callee, position - 1, choice.shapes.len()) else { return };
+        let pointer = |shape| {
+            let pointer = rebuild(builder, choice, shape);
+            with_shape(builder, argument, chosen, &pointer)
+        };
+        let pointers: Vec<_> = choice.shapes.iter().map(pointer).collect();
+        let args = &mut builder.function[call].args;
+        (args[0], args[position]) = (variant.into(), choice.parts[0].into());
+        args.insert_from_slice(position + 1, &pointers);
+    }
+}
+
+/// The user of a choice, for one shape and in no block yet. `regardless` says that it runs for the others too.
+fn copy_for_shape(
+    builder: &mut Builder,
+    user: &Inst,
+    (chosen, choice): (InstId, &Choice),
+    number: usize,
+    regardless: bool,
+) -> InstId {
+    let mut pointer = rebuild(builder, choice, &choice.shapes[number]);
+    // Another shape's indices could be out of range.
+    for index in pointer.args.iter_mut().skip(1).filter(|index| regardless && index.local().is_some()) {
+        let [tag, zero] = [number as u32, 0].map(|value| builder.pool.index(value));
+        let is_it = builder.value(Op::IEqual, Pool::BOOL, operands![choice.parts[0], tag]);
+        *index = builder.value(Op::Select, Pool::U32, operands![is_it, *index, zero]);
+    }
+    let mut copy = user.clone();
+    copy.args.iter_mut().for_each(|arg| *arg = with_shape(builder, *arg, chosen, &pointer));
+    builder.function.insts.push(copy)
+}
+
+/// Recurses once for each chosen operand of a sample: its image and its sampler.
 fn switch_on_shape(builder: &mut Builder, id: InstId, choices: &Choices) {
     let user = builder.function[id].clone();
     let is_use = !user.is_derivation(builder.pool)
@@ -228,23 +287,29 @@ fn switch_on_shape(builder: &mut Builder, id: InstId, choices: &Choices) {
     let Some(chosen) = chosen else { return builder.place(id) };
     let choice = &choices[&chosen];
 
+    let mut samples = Vec::new();
+    if user.only_reads_neighbours(builder.pool) {
+        for number in 0..choice.shapes.len() {
+            samples.push(copy_for_shape(builder, &user, (chosen, choice), number, true));
+            switch_on_shape(builder, samples[number], choices);
+        }
+    }
     let cases: Vec<_> = choice.shapes.iter().map(|_| builder.new_block()).collect();
     let join = builder.new_block();
     let numbered = (1_u32..).zip(&cases[1..]).flat_map(|(number, &case)| operands![number, case]);
     builder.statement(Op::Switch, operands![choice.parts[0], cases[0]].into_iter().chain(numbered).collect());
     let mut results = Operands::new();
-    for (&case, shape) in cases.iter().zip(&choice.shapes) {
+    for (number, &case) in cases.iter().enumerate() {
         builder.block = case;
-        let pointer = rebuild(builder, choice, shape);
-        let pointer = builder.push(pointer).into();
-        let mut copy = user.clone();
-        copy.args.iter_mut().for_each(|arg| {
-            *arg = rederive(builder, *arg, &mut |_, value| (value == chosen.into()).then_some(pointer))
+        let result = samples.get(number).copied().unwrap_or_else(|| {
+            let copy = copy_for_shape(builder, &user, (chosen, choice), number, false);
+            builder.place(copy);
+            // Another operand may be a choice too.
+            builder.visit_later(case);
+            copy
         });
-        results.extend(operands![builder.push(copy), case]);
+        results.extend(operands![result, case]);
         builder.branch(join);
-        // Another operand may be a choice too.
-        builder.visit_later(case);
     }
     builder.block = join;
     if user.ty != Pool::VOID {

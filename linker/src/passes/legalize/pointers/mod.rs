@@ -5,12 +5,15 @@
 //! carries it across calls, and after that `storage_classes` need only look at each variable.
 
 mod choices;
+mod descriptors;
 mod place;
 mod specialize;
+mod spread;
 mod storage_classes;
 
 #[cfg(test)]
 pub use choices::resolve_choices;
+pub use descriptors::{lacking_non_uniform, mark_non_uniform};
 pub use specialize::{Log, specialize};
 pub use storage_classes::infer_storage_classes;
 

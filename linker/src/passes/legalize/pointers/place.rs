@@ -11,6 +11,9 @@ pub enum Step {
     Member(u32),
     /// The index is a value that travels beside the path.
     Element,
+    /// The same, where Vulkan wants an index that all invocations agree on: into descriptors and push constants.
+    /// It names the index, so that a choice between two such indices is one between shapes.
+    Uniform(Operand),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,13 +27,13 @@ pub struct Place {
     /// Whatever the access chains start from.
     pub base: Operand,
     pub path: Path,
-    /// One for each [`Step::Element`].
+    /// One for each step that is no [`Step::Member`].
     pub indices: Operands,
 }
 
 impl Path {
     pub fn elements(&self) -> usize {
-        self.steps.iter().filter(|&&step| step == Step::Element).count()
+        self.steps.iter().filter(|&&step| !matches!(step, Step::Member(_))).count()
     }
 
     pub fn then(&self, rest: &Self) -> Self {
@@ -45,7 +48,9 @@ impl Path {
         for step in &self.steps {
             let (index, position) = match *step {
                 Step::Member(position) => (pool.index(position), position),
-                Step::Element => (indices.next().copied().unwrap_or_else(|| pool.undefined(Pool::U32)), 0),
+                Step::Element | Step::Uniform(_) => {
+                    (indices.next().copied().unwrap_or_else(|| pool.undefined(Pool::U32)), 0)
+                }
             };
             args.push(index);
             ty = pool.member_type(ty, position).unwrap_or(Pool::VOID);
@@ -58,6 +63,11 @@ impl Path {
 impl Place {
     /// `None` if the pointer is not well typed.
     pub fn of(pool: &Pool, function: &Function, pointer: Operand) -> Option<Self> {
+        Self::within(pool, function, pointer, false)
+    }
+
+    /// `may_be_pushed` says that a base which is no root may turn out to be a push constant.
+    pub fn within(pool: &Pool, function: &Function, pointer: Operand, may_be_pushed: bool) -> Option<Self> {
         let mut chains = SmallVec::<[&Inst; 4]>::new();
         let mut base = pointer;
         while let Some(inst) =
@@ -71,14 +81,20 @@ impl Place {
         let path = Path { steps: SmallVec::new(), decorations: decorations.unwrap_or(Decorations::NONE) };
         let mut place = Self { base, path, indices: Operands::new() };
         let mut ty = pool.pointee(function.type_of(pool, base))?;
+        let is_pushed = is_push_constant(pool, base) || may_be_pushed && !is_root(pool, function, base);
         for &index in chains.iter().rev().flat_map(|inst| &inst.args[1..]) {
-            // An array of pointers has to be taken apart, so its elements count as members.
-            let position = if pool[ty].op == Op::TypeStruct || pool.has(ty, Traits::POINTER) {
-                let position = pool.index_value(index)?;
-                place.path.steps.push(Step::Member(position));
+            let wants_uniform = pool.holds_descriptors(ty) || is_pushed && pool[ty].op == Op::TypeArray;
+            let step = match pool.index_value(index) {
+                // An array of pointers has to be taken apart, so its elements count as members.
+                position if pool[ty].op == Op::TypeStruct || pool.has(ty, Traits::POINTER) => Step::Member(position?),
+                Some(position) if wants_uniform => Step::Member(position),
+                None if wants_uniform => Step::Uniform(index),
+                _ => Step::Element,
+            };
+            place.path.steps.push(step);
+            let position = if let Step::Member(position) = step {
                 position
             } else {
-                place.path.steps.push(Step::Element);
                 place.indices.push(index);
                 0
             };
@@ -86,6 +102,10 @@ impl Place {
         }
         Some(place)
     }
+}
+
+pub fn is_push_constant(pool: &Pool, value: Operand) -> bool {
+    value.global().and_then(|id| pool.storage_class(id)) == Some(rspirv::spirv::StorageClass::PushConstant)
 }
 
 /// Whether `value` is a variable, or a parameter that stands for the caller's.

@@ -8,6 +8,7 @@
 
 use super::choices::resolve_choices;
 use super::place::{Path, Place, Step, as_u32, is_root};
+use super::spread::Spreader;
 use crate::diagnostic::Result;
 use crate::ir::{
     Builder, Function, FunctionId, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Program, operands, rewrite,
@@ -55,6 +56,7 @@ pub fn specialize(program: &mut Program, growth: &mut Growth, log: Option<&mut L
         next_id: program.functions.next_idx(),
         log,
     };
+    let mut spreader = Spreader::new(program);
     for entry in program.entry_functions() {
         specializer.instance(entry, Bindings::new());
     }
@@ -68,15 +70,19 @@ pub fn specialize(program: &mut Program, growth: &mut Growth, log: Option<&mut L
             }
             for _ in 0..MAX_ROUNDS {
                 let before = function.insts.len();
-                if !resolve_choices(pool, function) {
+                if !resolve_choices(pool, function, &mut |of, at, shapes| {
+                    spreader.variant(of, at, shapes, functions.next_idx())
+                }) {
                     break;
                 }
                 growth.add(function.insts.len() - before, function.display_name(pool))?;
                 simplify(pool, function);
             }
-            specializer.redirect_calls(pool, function, functions, &bindings);
             Ok::<_, crate::diagnostic::Errors>(())
         })?;
+        spreader.make(program);
+        specializer.next_id = program.functions.next_idx();
+        program.edit(id, |pool, function, functions| specializer.redirect_calls(pool, function, functions, &bindings));
     }
     Ok(())
 }
@@ -136,7 +142,8 @@ fn bind(builder: &mut Builder, call: InstId, callee: &Function) -> Option<(Bindi
             args.push(arg);
             continue;
         }
-        let Place { base, path, indices } = Place::of(builder.pool, builder.function, arg)?;
+        let Place { base, mut path, indices } = Place::of(builder.pool, builder.function, arg)?;
+        path.steps.iter_mut().filter(|step| matches!(step, Step::Uniform(_))).for_each(|step| *step = Step::Element);
         (is_root(builder.pool, builder.function, base) || builder.pool.is_undefined(base)).then_some(())?;
         let root = base.global().map(Root::Global).unwrap_or_else(|| {
             let number = variables.iter().position(|&known| known == base).unwrap_or_else(|| {

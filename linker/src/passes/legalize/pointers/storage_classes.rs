@@ -38,6 +38,10 @@ fn own_block_type(pool: &mut Pool, ty: GlobalId) -> GlobalId {
             pool.suggest_name(own, name);
         }
         own
+    } else if let Some(block) = pool.element_type(ty).filter(|&element| pool.is_block(element)) {
+        let mut array = pool[ty].clone();
+        array.args[0] = own_block_type(pool, block).into();
+        pool.intern(array)
     } else {
         ty
     }
@@ -47,7 +51,13 @@ fn infer_locally(pool: &mut Pool, function: &mut Function) {
     // In a swept function, a pointer's base comes before it in the arena.
     for id in function.insts.indices() {
         let inst = &function[id];
-        let Some(pointee) = pool.pointee(inst.ty) else { continue };
+        let Some(mut pointee) = pool.pointee(inst.ty) else { continue };
+        // Its base may have got a block type of its own.
+        if inst.is_derivation(pool) && (pool.is_block(pointee) || pool.holds_descriptors(pointee)) {
+            let whole = pool.pointee(function.type_of(pool, inst.args[0]));
+            let part = if inst.args.len() == 2 { whole.and_then(|whole| pool.element_type(whole)) } else { whole };
+            pointee = part.filter(|_| inst.args.len() <= 2).unwrap_or(pointee);
+        }
         let class = match (inst.op, inst.args.first()) {
             (Op::Variable | Op::FunctionParameter, _) => Some(StorageClass::Function),
             (Op::ImageTexelPointer, _) => Some(StorageClass::Image),

@@ -47,6 +47,8 @@ pub fn remove_recursion(program: &mut Program, depth_limit: u32) {
         let prepare = |&id: &FunctionId| {
             let fixed = fixed.remove(&id).unwrap_or_default();
             program.edit(id, |pool, function, _| {
+                // The source's loops do not outlast this.
+                function.remove_anchors(pool);
                 let (cuts, escapes) = Cuts::new(pool, function, &inside, &captures);
                 let frame = frame::gather(pool, function, &cuts, &escapes, |param| fixed.contains_key(&param));
                 Member { id, function: function.clone(), cuts, frame, fixed }
