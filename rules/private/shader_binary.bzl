@@ -30,7 +30,7 @@ def _shader_binary_impl(ctx):
     linked = link(ctx, plan, ctx.attr.multimodule, manifest_suffix = ".linked" if ctx.attr.wgsl_tool else "")
     wgsl = struct(output = None, manifest = linked.manifest)
     if ctx.attr.wgsl_tool:
-        annotated = link(ctx, link_plan(plan.linker, libraries, flags + ["--spirv-metadata=full"]), ctx.attr.multimodule, ".annotated")
+        annotated = link(ctx, link_plan(plan.linker, libraries, flags + ["--spirv-metadata=full", "--for-wgsl"]), ctx.attr.multimodule, ".annotated")
         wgsl = translate_to_wgsl(ctx, ctx.executable.wgsl_tool, linked, annotated)
     compiled = [root for root in ctx.attr.crate or roots if FrontEndDumpsInfo in root]
     dumps = dump(ctx, plan, {root[ShaderLibraryInfo].object: root[FrontEndDumpsInfo] for root in compiled})
@@ -63,6 +63,7 @@ _shader_binary = rule(
         "deps": attr.label_list(providers = SHADER_DEP_PROVIDERS, cfg = to_target_env),
         "dumps": attr.string_list(doc = "Kinds of dump to add to the default outputs."),
         "target_env": attr.string(default = DEFAULT_TARGET_ENV, values = TARGET_ENVS),
+        "wgsl_for_browsers": attr.bool(doc = "Refuse WGSL with a barrier that only wgpu takes, which is otherwise a warning."),
         "wgsl_tool": attr.label(doc = "Set only with `wgsl`, so that no other binary needs naga.", executable = True, cfg = "exec"),
         "_codegen_args": attr.label(default = "//rules:codegen_args"),
     },

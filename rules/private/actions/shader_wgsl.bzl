@@ -20,7 +20,7 @@ def translate_to_wgsl(ctx, tool, linked, annotated):
     output = ctx.actions.declare_directory(name + ".wgsls") if linked.output.is_directory else ctx.actions.declare_file(name + ".wgsl")
     manifest = ctx.actions.declare_file(name + ".json")
     inputs = [annotated.manifest, linked.manifest, annotated.output]
-    _run(ctx, tool, "from-spirv", inputs[:2] + [manifest, output], inputs, [output, manifest], "Translating %{label} to WGSL")
+    _run(ctx, tool, "for-browsers" if ctx.attr.wgsl_for_browsers else "from-spirv", inputs[:2] + [manifest, output], inputs, [output, manifest], "Translating %{label} to WGSL")
     return struct(output = output, manifest = manifest)
 
 def compile_wgsl(ctx, tool, shader):

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Decoration, Op, Word};
+use rspirv::spirv::{Decoration, Op, Scope, Word};
 
 const HEADER_WORDS: usize = 5;
 const MAX_CALLS_SHOWN: usize = 32;
@@ -42,6 +42,11 @@ impl Lines {
         let code = words[..HEADER_WORDS].to_vec();
         let mut this = Self { code, instructions: Vec::new(), names: HashMap::new(), texts: HashMap::new() };
         let (mut current, mut last_source) = (None, 0);
+        let is_scope = |it: &&Instruction| {
+            it.class.opcode == Op::Constant && it.operands == [Operand::LiteralBit32(Scope::Workgroup as u32)]
+        };
+        let workgroup_scopes: Vec<_> =
+            module.types_global_values.iter().filter(is_scope).filter_map(|it| it.result_id).collect();
         for instruction in module.all_inst_iter() {
             use Operand::{IdRef, LiteralBit32, LiteralString};
             match (instruction.class.opcode, &instruction.operands[..]) {
@@ -62,8 +67,16 @@ impl Lines {
                 (opcode, _) => {
                     current = current.filter(|_| !matches!(opcode, Op::Function | Op::Label));
                     let start = this.code.len();
-                    this.instructions.push(Placed { start, instruction: instruction.clone(), line: current });
+                    let mut instruction = instruction.clone();
+                    // naga reads no scope on an access, and this one is what WGSL gives all that a barrier orders.
+                    if let (Op::Load | Op::Store, [.., Operand::MemoryAccess(_), Operand::IdScope(scope)]) =
+                        (opcode, &instruction.operands[..])
+                        && workgroup_scopes.contains(scope)
+                    {
+                        instruction.operands.truncate(instruction.operands.len() - 2);
+                    }
                     instruction.assemble_into(&mut this.code);
+                    this.instructions.push(Placed { start, instruction, line: current });
                 }
             }
         }
@@ -130,6 +143,14 @@ impl Lines {
         };
         let id = with(Op::Name, name.into())
             .find(|&id| with(Op::Decorate, Decoration::BuiltIn.into()).any(|it| it == id))?;
+        self.instructions.iter().find(|placed| placed.instruction.result_id == id).map(|placed| placed.start)
+    }
+
+    /// The offset in the code of the first variable of this name.
+    pub fn offset_of_variable(&self, name: &str) -> Option<usize> {
+        let all = || self.instructions.iter().map(|placed| &placed.instruction);
+        let id =
+            all().find(|it| it.class.opcode == Op::Name && it.operands[1] == name.into())?.operands[0].id_ref_any();
         self.instructions.iter().find(|placed| placed.instruction.result_id == id).map(|placed| placed.start)
     }
 

@@ -1,9 +1,12 @@
 //! Translates a binary's modules to WGSL with naga, and back again so that a test can run them.
 
+mod built_ins;
+mod layout;
 mod lines;
 mod non_finite;
 mod to_spirv;
 mod to_wgsl;
+mod uniformity;
 mod unordered;
 
 use std::path::Path;
@@ -13,11 +16,12 @@ use anyhow::{Result, bail};
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 
 const USAGE: &str = "\
-Usage: shader-wgsl from-spirv ANNOTATED.json LINKED.json OUTPUT.json OUTPUT.wgsl|OUTPUT.wgsls
+Usage: shader-wgsl from-spirv|for-browsers ANNOTATED.json LINKED.json OUTPUT.json OUTPUT.wgsl|OUTPUT.wgsls
        shader-wgsl to-spirv MANIFEST.json DIRECTORY
 
 from-spirv translates ANNOTATED's modules, which have names and lines, and writes LINKED with the
-WGSL names added. to-spirv compiles a manifest's WGSL, and writes DIRECTORY/manifest.json for it.";
+WGSL names added. for-browsers also refuses what only wgpu takes.
+to-spirv compiles a manifest's WGSL, and writes DIRECTORY/manifest.json for it.";
 
 fn main() -> ExitCode {
     run().map_or_else(
@@ -32,8 +36,8 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match arguments.iter().map(Path::new).collect::<Vec<_>>()[..] {
-        [command, annotated, linked, manifest, output] if command == "from-spirv" => {
-            to_wgsl::translate_binary(annotated, linked, manifest, output)
+        [command, annotated, linked, manifest, output] if command == "from-spirv" || command == "for-browsers" => {
+            to_wgsl::translate_binary(annotated, linked, manifest, output, command == "for-browsers")
         }
         [command, manifest, directory] if command == "to-spirv" => to_spirv::compile_binary(manifest, directory),
         _ => bail!(USAGE),

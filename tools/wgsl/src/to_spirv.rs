@@ -31,6 +31,15 @@ fn compile(manifest: &Manifest, entry: &EntryPoint) -> Result<Vec<u32>> {
     module.entry_points.first_mut().with_context(|| format!("there is no `{}`", wgsl.name))?.name = entry.name.clone();
     let info = validate(&module)?;
     let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default())?;
-    let options = spv::Options { lang_version: (1, 3), flags: spv::WriterFlags::empty(), ..Default::default() };
+    // An invocation that has panicked may run on with an index that is out of range.
+    let checked = naga::proc::BoundsCheckPolicy::Restrict;
+    let bounds_check_policies =
+        naga::proc::BoundsCheckPolicies { index: checked, buffer: checked, image_load: checked, ..Default::default() };
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        bounds_check_policies,
+        ..Default::default()
+    };
     Ok(spv::write_vec(&module, &info, &options, None)?)
 }

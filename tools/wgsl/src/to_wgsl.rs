@@ -11,12 +11,22 @@ use serde_json::{Value, json};
 use shader_manifest::{Manifest, read_json, read_module, write_file};
 
 use crate::lines::Lines;
-use crate::validate;
+use crate::{built_ins, layout, uniformity, validate};
+
+const NOT_FOR_BROWSERS: &str = "// Browsers refuse this module: a barrier is not in uniform control flow.\n";
+const NON_UNIFORM: &str = "whether an invocation reaches this barrier depends on what may differ within a workgroup, such as \
+    its id, workgroup memory or a `&mut` buffer";
 
 /// The WGSL names of a module's entry points, by SPIR-V name and stage.
 type Names = HashMap<(String, String), String>;
 
-pub fn translate_binary(annotated: &Path, linked: &Path, manifest_output: &Path, output: &Path) -> Result<()> {
+pub fn translate_binary(
+    annotated: &Path,
+    linked: &Path,
+    manifest_output: &Path,
+    output: &Path,
+    for_browsers: bool,
+) -> Result<()> {
     let manifest = Manifest::read(annotated)?;
     let output_name = output.file_name().context("the output has no name")?.to_string_lossy();
     let is_directory = output.extension().is_some_and(|extension| extension == "wgsls");
@@ -24,7 +34,7 @@ pub fn translate_binary(annotated: &Path, linked: &Path, manifest_output: &Path,
     for file in manifest.files() {
         let lines = Lines::new(&read_module(&manifest.path_of(file))?)?;
         let first_entry = manifest.entry_points.iter().find(|entry| entry.file == file).map_or("", |entry| &entry.name);
-        let (text, names) = translate(&lines, first_entry)?;
+        let (text, names) = translate(&lines, first_entry, for_browsers)?;
         let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
         let file = if is_directory { format!("{output_name}/{stem}.wgsl") } else { output_name.to_string() };
         write_file(&output.with_file_name(&file), text)?;
@@ -40,7 +50,7 @@ pub fn translate_binary(annotated: &Path, linked: &Path, manifest_output: &Path,
     write_file(manifest_output, format!("{result:#}\n"))
 }
 
-fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
+fn translate(lines: &Lines, first_entry: &str, for_browsers: bool) -> Result<(String, Names)> {
     let refuse = |cause: Error, offsets: &[usize]| {
         let place =
             offsets.iter().find_map(|&offset| lines.show(offset)).or_else(|| lines.show_entry_point(first_entry));
@@ -64,17 +74,50 @@ fn translate(lines: &Lines, first_entry: &str) -> Result<(String, Names)> {
         offsets.reverse();
         refuse(error.into_inner().into(), &offsets)
     })?;
+    let parted = uniformity::non_uniform_barrier(&module, &built_ins::shared_inputs(&module));
+    if let Some(span) = parted {
+        let offset = span.to_range().map(|range| lines.offset_of_span(range.start));
+        let error = refuse(anyhow!(NON_UNIFORM), offset.as_slice());
+        ensure!(!for_browsers, error);
+        eprintln!("warning: browsers will refuse `{first_entry}`, though wgpu takes it. {error}");
+    }
     let text = naga::back::wgsl::write_string(&module, &info, WriterFlags::empty())
         .map_err(|error| refuse(error.into(), &[]))?;
 
-    let parsed = naga::front::wgsl::parse_str(&text).map_err(|error| refuse(error.into(), &[]))?;
-    validate(&parsed).map_err(|error| refuse(error.into_inner().into(), &[]))?;
+    let parse = |text: &str| naga::front::wgsl::parse_str(text).map_err(|error| refuse(error.into(), &[]));
+    let mut text = if parted.is_some() { NOT_FOR_BROWSERS } else { "" }.to_owned() + &mend(text);
+    let mut parsed = parse(&text)?;
+    if let (sizes, Some(_)) = layout::compare(&module, &parsed) {
+        text = layout::pad(&text, &sizes);
+        parsed = parse(&text)?;
+    }
+    if let (_, Some((buffer, difference))) = layout::compare(&module, &parsed) {
+        let name = module.global_variables[buffer].name.as_deref().unwrap_or_default();
+        return Err(refuse(anyhow!("in `{name}`, {difference}"), lines.offset_of_variable(name).as_slice()));
+    }
+    let check = |parsed: &naga::Module| validate(parsed).map_err(|error| refuse(error.into_inner().into(), &[]));
+    let info = check(&parsed)?;
+    if text.contains("Barrier()") {
+        text = built_ins::pass_as_arguments(&text, &parsed, &info);
+        check(&parse(&text)?)?;
+    }
     let mut names = Names::new();
     for (before, after) in module.entry_points.iter().zip(&parsed.entry_points) {
         ensure!(before.stage == after.stage, "naga has reordered the entry points");
         names.insert((before.name.clone(), format!("{:?}", before.stage).to_lowercase()), after.name.clone());
     }
     Ok((text, names))
+}
+
+/// Mends what only naga accepts of its own text.
+fn mend(text: String) -> String {
+    // The shortest decimal for `f32::MAX` lies above it.
+    let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
+    // As in SPIR-V, a derivative in a branch is the author's business. Bounds checks put most of them in one.
+    match ["textureSample", "dpdx", "dpdy", "fwidth"].iter().any(|name| text.contains(name)) {
+        true => format!("diagnostic(off, derivative_uniformity);\n{text}"),
+        false => text,
+    }
 }
 
 /// naga reads an output that is a built-in unknown to it as a member, without a binding, of the entry point's result.
