@@ -27,6 +27,14 @@ pub const CRATES: Series = Series { name: "crates", sizes: [100, 10], generate: 
 pub const ENTRY_POINTS: Series =
     Series { name: "entry_points", sizes: [500, 50], generate: entry_points, flags: &["--module-output=multiple"] };
 
+/// The validator is quadratic in the blocks of one function, whoever wrote them, so these go without it.
+const UNVALIDATED: &[&str] = &["--no-spirv-val"];
+pub const BREAKS: Series = Series { name: "breaks", sizes: [2000, 200], generate: breaks, flags: UNVALIDATED };
+pub const NESTED_LOOPS: Series = Series { name: "nested_loops", sizes: [200, 20], generate: nested_loops, ..BREAKS };
+pub const RETURNS: Series = Series { name: "returns", generate: returns, ..BREAKS };
+pub const TERMS: Series = Series { name: "terms", generate: terms, ..BREAKS };
+pub const CALL_CHAIN: Series = Series { name: "call_chain", sizes: [1100, 110], generate: call_chain, ..BREAKS };
+
 /// The binary's own crate, and its libraries `library0`, `library1`...
 struct Generated {
     root: String,
@@ -84,6 +92,49 @@ fn entry_points(count: usize) -> Generated {
 fn crates(count: usize) -> Generated {
     let calls: String = (0..count).map(|index| call(format!("library{index}::step{index}"))).collect();
     Generated { root: entry_point("main", &calls), libraries: (0..count).map(step).collect() }
+}
+
+fn alone(functions: String, body: &str) -> Generated {
+    Generated { root: functions + &entry_point("main", body), libraries: Vec::new() }
+}
+
+fn breaks(count: usize) -> Generated {
+    let exits: String =
+        (0..count).map(|n| format!("x = x * 3 + 1; if x % 9973 == {n} {{ out[1] = {n}; break; }}\n")).collect();
+    alone(String::new(), &format!("let mut x = data[0];\nloop {{\n{exits}}}\nout[0] = x;\n"))
+}
+
+fn nested_loops(depth: usize) -> Generated {
+    let open: String =
+        (0..depth).map(|n| format!("while x % 7 != 0 {{ x = x * 3 + 1; if x == {n} {{ break 'all; }}\n")).collect();
+    alone(
+        String::new(),
+        &format!("let mut x = data[0];\n'all: {{\n{open}{}\nx += 1; }}\nout[0] = x;\n", "x += 1; }".repeat(depth)),
+    )
+}
+
+fn returns(count: usize) -> Generated {
+    let exits: String =
+        (0..count).map(|n| format!("x = x * 3 + 1; if x % 9973 == {n} {{ return x / 7; }}\n")).collect();
+    alone(format!("fn search(mut x: u32) -> u32 {{\n{exits}x }}\n"), "out[0] = search(data[0]);\n")
+}
+
+/// In groups, since rustc recurses on each `&&`.
+fn terms(count: usize) -> Generated {
+    let group = |start| (start..start + 20).map(|n| format!("data[{n}] != 0")).collect::<Vec<_>>().join(" && ");
+    let groups: Vec<_> = (0..count).step_by(20).map(|start| format!("({})", group(start))).collect();
+    alone(String::new(), &format!("if {} {{ out[0] = 1; }} else {{ out[1] = 2; }}\n", groups.join(" && ")))
+}
+
+fn call_chain(count: usize) -> Generated {
+    let link = |n| {
+        format!(
+            "pub fn link{n}(out: &mut [u32], x: u32) {{ if x % 9973 != {n} {{ link{}(out, x / 3 + x); out[0] ^= x; }} }}\n",
+            n + 1
+        )
+    };
+    let last = format!("pub fn link{count}(out: &mut [u32], x: u32) {{ out[1] = x; }}\n");
+    alone((0..count).map(link).collect::<String>() + &last, "link0(out, data[0]);\n")
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,9 @@
 //! Every row, with its goal.
 
-use crate::growth::{self, CRATES, DEAD_CODE, DEPTH, DEPTH_DBG, DEPTH_OPT, ENTRY_POINTS, LIVE_CODE};
+use crate::growth::{
+    self, BREAKS, CALL_CHAIN, CRATES, DEAD_CODE, DEPTH, DEPTH_DBG, DEPTH_OPT, ENTRY_POINTS, LIVE_CODE, NESTED_LOOPS,
+    RETURNS, TERMS,
+};
 use crate::links::{self, INFERI, INFERI_OPT, NEXUS, NEXUS_OPT, NEXUS_SINGLE_OPT, SMALL};
 use crate::report::Comparison;
 use crate::report::Unit::{Bytes, Megabytes, Seconds};
@@ -43,6 +46,14 @@ pub const ROWS: &[Row] = &[
     row("entry_points_memory", AtMost(12.0), |bench| growth::compare(bench, ENTRY_POINTS, Megabytes)),
     row("crates_time", AtMost(12.0), |bench| growth::compare(bench, CRATES, Seconds)),
     row("crates_memory", AtMost(12.0), |bench| growth::compare(bench, CRATES, Megabytes)),
+    row("breaks_time", AtMost(12.0), |bench| growth::compare(bench, BREAKS, Seconds)),
+    row("breaks_memory", AtMost(12.0), |bench| growth::compare(bench, BREAKS, Megabytes)),
+    row("nested_loops_time", AtMost(12.0), |bench| growth::compare(bench, NESTED_LOOPS, Seconds)),
+    row("nested_loops_memory", AtMost(12.0), |bench| growth::compare(bench, NESTED_LOOPS, Megabytes)),
+    row("nested_loops_bytes", AtMost(12.0), |bench| growth::compare(bench, NESTED_LOOPS, Bytes)),
+    row("returns_time", AtMost(12.0), |bench| growth::compare(bench, RETURNS, Seconds)),
+    row("terms_time", AtMost(12.0), |bench| growth::compare(bench, TERMS, Seconds)),
+    row("call_chain_time", AtMost(12.0), |bench| growth::compare(bench, CALL_CHAIN, Seconds)),
     row("small", AtLeast(15.0), |bench| links::time(bench, SMALL)),
     row("inferi", AtLeast(8.0), |bench| links::time(bench, INFERI)),
     row("nexus", AtLeast(6.0), |bench| links::time(bench, NEXUS)),
