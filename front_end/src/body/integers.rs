@@ -121,17 +121,44 @@ impl Builder<'_, '_> {
             let exact = self.arithmetic(Op::IMul, left, right);
             return self.compare(Op::INotEqual, exact, product);
         }
-        // Dividing by 0 is undefined, and so is dividing the least number by -1.
-        let is_zero = self.compare_with(Op::IEqual, left, 0);
-        let is_minus_one =
-            if signed { self.compare_with(Op::IEqual, left, u128::MAX) } else { self.cx.module.boolean(false) };
-        let (is_special, one) = (self.compare(Op::LogicalOr, is_zero, is_minus_one), self.like(left, 1));
-        let divisor = self.select(is_special, one, left);
-        let quotient = self.arithmetic(if signed { Op::SDiv } else { Op::UDiv }, product, divisor);
-        let differs = self.compare(Op::INotEqual, quotient, right);
-        let is_least = self.compare_with(Op::IEqual, right, 1 << 127);
-        let special = self.compare(Op::LogicalAnd, is_minus_one, is_least);
-        self.select(is_special, special, differs)
+        if !signed {
+            return self.wide_product_overflows(left, right);
+        }
+        let [(left_is_negative, left), (right_is_negative, right)] = [left, right].map(|value| {
+            let (is_negative, negated) =
+                (self.compare_with(Op::SLessThan, value, 0), self.integer(Op::SNegate, width, &[value]));
+            (is_negative, self.select(is_negative, negated, value))
+        });
+        // If the product of the magnitudes fits without a sign, an overflow shows as the wrong sign.
+        let signs_differ = self.compare(Op::LogicalNotEqual, left_is_negative, right_is_negative);
+        let [is_positive, is_negative] = [Op::SGreaterThan, Op::SLessThan].map(|op| self.compare_with(op, product, 0));
+        let (has_wrong_sign, is_too_large) =
+            (self.select(signs_differ, is_positive, is_negative), self.wide_product_overflows(left, right));
+        self.compare(Op::LogicalOr, has_wrong_sign, is_too_large)
+    }
+
+    /// For `u128`, which has no wider type: long multiplication of the halves.
+    fn wide_product_overflows(&mut self, left: Value, right: Value) -> Value {
+        let high = |this: &mut Self, value| {
+            let shifted = this.with_constant(Op::ShiftRightLogical, value, 64);
+            this.resize(shifted, 64, false)
+        };
+        let times = |this: &mut Self, halves: [Value; 2]| {
+            let factors = halves.map(|half| this.resize(half, 128, false));
+            this.integer(Op::IMul, 128, &factors)
+        };
+        let (highs, lows) =
+            ([left, right].map(|it| high(self, it)), [left, right].map(|it| self.resize(it, 64, false)));
+        let [left_is_wide, right_is_wide] = highs.map(|half| self.compare_with(Op::INotEqual, half, 0));
+        // Unless both are wide, one of the two cross products is zero.
+        let cross = [self.select(left_is_wide, highs[0], highs[1]), self.select(left_is_wide, lows[1], lows[0])];
+        let (cross, low) = (times(self, cross), times(self, lows));
+        let carry = self.with_constant(Op::ShiftRightLogical, low, 64);
+        let upper = self.arithmetic(Op::IAdd, cross, carry);
+        let lost = high(self, upper);
+        let (spills, both_are_wide) =
+            (self.compare_with(Op::INotEqual, lost, 0), self.compare(Op::LogicalAnd, left_is_wide, right_is_wide));
+        self.compare(Op::LogicalOr, spills, both_are_wide)
     }
 
     pub fn saturating(&mut self, op: Op, left: Value, right: Value, signed: bool) -> Value {
