@@ -66,6 +66,30 @@ macro_rules! exact_functions {
                 if rest == 0 { 0 } else { bits }
             }
 
+            /// `libm` multiplies by constants in turn, which a driver may merge into one that overflows.
+            #[unsafe(export_name = concat!("__spirv_scalbn_", stringify!($float)))]
+            pub fn scalbn(x: $float, power: i32) -> $float {
+                const TOP: i32 = 2 * $float::MAX_EXP - 1;
+                const LIFT: i32 = FRACTION_BITS as i32 + 2;
+                let size = x.to_bits() & $bits::MAX >> 1;
+                if (size == 0) | (size >= $float::INFINITY.to_bits()) {
+                    return x;
+                }
+                let (significand, exponent) = decompose(size);
+                let shift = significand.leading_zeros() - ($bits::BITS - $float::MANTISSA_DIGITS);
+                let exponent = (exponent as i32 - shift as i32).saturating_add(power).max(1 - LIFT);
+                let with = |exponent: i32| {
+                    $float::from_bits((significand << shift) + (((exponent - 1) as $bits) << FRACTION_BITS))
+                };
+                let scaled = match exponent {
+                    TOP.. => $float::INFINITY,
+                    1.. => with(exponent),
+                    // The product rounds to a subnormal.
+                    _ => with(exponent + LIFT) * (0.25 * $float::EPSILON),
+                };
+                scaled.copysign(x)
+            }
+
             /// The significand, and the biased exponent.
             fn decompose(bits: $bits) -> ($bits, u32) {
                 let exponent = ((bits >> FRACTION_BITS) as u32).max(1);

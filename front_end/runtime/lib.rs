@@ -5,6 +5,7 @@
 #![allow(internal_features)]
 
 mod exact;
+mod gamma;
 mod transcendental;
 
 /// # Safety

@@ -24,7 +24,7 @@ pub fn pow(x: f32, y: f32) -> f32 {
     let magnitude = choose((y == 0.0) | (x == 1.0) | (base == 1.0) & !y.is_nan(), 1.0, magnitude);
     let is_whole = truncf32(y) == y;
     let signed = choose(is_whole & (truncf32(0.5 * y) != 0.5 * y), magnitude.copysign(x), magnitude);
-    choose((x < 0.0) & !is_whole & !is_at_an_end, f32::NAN, signed)
+    choose((x < 0.0) & !is_whole & !is_at_an_end | y.is_nan() & (x != 1.0), f32::NAN, signed)
 }
 
 #[unsafe(export_name = "__spirv_cbrt_f32")]
@@ -63,7 +63,8 @@ pub fn log1p(x: f32) -> f32 {
     let z = s * s;
     let series =
         2.0 + z * (2.0 / 3.0 + z * (0.4 + z * (2.0 / 7.0 + z * (2.0 / 9.0 + z * (2.0 / 11.0 + z * (2.0 / 13.0))))));
-    choose(x.abs() < NEAR_ZERO, s * series, logf32(1.0 + x))
+    // Half of the least numbers is subnormal.
+    choose(x.abs() < 1e-30, x, choose(x.abs() < NEAR_ZERO, s * series, logf32(1.0 + x)))
 }
 
 #[unsafe(export_name = "__spirv_expm1_f32")]

@@ -6,7 +6,7 @@
 use super::{Body, Builder, Typed};
 use crate::context::{Layout, Result, unsupported};
 use crate::module::{Kind, Type, Value};
-use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op};
 use rustc_middle::ty::{self, Instance};
 
 enum Math {
@@ -28,7 +28,7 @@ fn lowering(name: &str, width: u32) -> Option<Math> {
         ("fmin", _) => Glsl::NMin,
         ("fmax", _) => Glsl::NMax,
         ("copysign", _) => return Some(Math::CopySign),
-        ("round" | "fmod" | "powi", 32 | 64) => return Some(Math::Runtime),
+        ("round" | "fmod" | "powi" | "scalbn", 32 | 64) => return Some(Math::Runtime),
         (_, 64) => return None,
         ("sin", _) => Glsl::Sin,
         ("cos", _) => Glsl::Cos,
@@ -41,7 +41,9 @@ fn lowering(name: &str, width: u32) -> Option<Math> {
         ("log", _) => Glsl::Log,
         ("log2", _) => Glsl::Log2,
         ("pow" | "cbrt" | "hypot" | "log10" | "exp10" | "log1p" | "expm1" | "atan2" | "sincos", 32)
-        | ("sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh", 32) => return Some(Math::Runtime),
+        | ("sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh" | "tgamma" | "lgamma_r", 32) => {
+            return Some(Math::Runtime);
+        }
         _ => return None,
     }))
 }
@@ -80,7 +82,16 @@ impl<'tcx> Body<'_, 'tcx> {
         })
     }
 
-    /// Translates a call of a function of `libm` that the GPU has a better way for.
+    /// A driver may rearrange float arithmetic. `libm` cannot bear that: it rounds with `x + BIG - BIG`.
+    pub(super) fn float_arithmetic(&mut self, op: Op, left: Value, right: Value) -> Value {
+        let result = self.builder.value(op, left.ty, &[left.id, right.id]);
+        if self.tcx.crate_name(self.instance.def_id().krate).as_str() == "libm" {
+            self.builder.cx.module.decorate(result.id, Decoration::NoContraction, &[]);
+        }
+        result
+    }
+
+    /// Translates a call of a function of `libm` or `num-traits` that the GPU has a better way for.
     pub(super) fn library_function(
         &mut self,
         instance: Instance<'tcx>,
@@ -88,14 +99,17 @@ impl<'tcx> Body<'_, 'tcx> {
         result: Layout<'tcx>,
     ) -> Result<Option<Value>> {
         let (item, values) = (instance.def_id(), arguments.iter().map(|argument| argument.0).collect::<Vec<_>>());
-        let is_libm = self.tcx.crate_name(item.krate).as_str() == "libm" && instance.args.is_empty();
-        let is_free = is_libm && self.tcx.def_kind(item) == rustc_hir::def::DefKind::Fn;
-        let Some(&Kind::Float(width)) = values.first().filter(|_| is_free).map(|&first| self.builder.kind(first))
-        else {
-            return Ok(None);
+        let Some(&Kind::Float(width)) = values.first().map(|&first| self.builder.kind(first)) else { return Ok(None) };
+        let Some(name) = self.tcx.opt_item_name(item) else { return Ok(None) };
+        let is_free = instance.args.is_empty() && self.tcx.def_kind(item) == rustc_hir::def::DefKind::Fn;
+        let name = match (self.tcx.crate_name(item.krate).as_str(), name.as_str()) {
+            // On the CPU this is `std`'s, which rounds differently from the fallback.
+            ("num_traits", "powi") => Some("powi"),
+            ("libm", "lgammaf_r") if is_free => Some("lgamma_r"),
+            ("libm", name) if is_free && width == 32 => name.strip_suffix('f'),
+            ("libm", name) if is_free => Some(name),
+            _ => None,
         };
-        let name = self.tcx.item_name(item);
-        let name = if width == 32 { name.as_str().strip_suffix('f') } else { Some(name.as_str()) };
         let Some(name) = name.filter(|name| lowering(name, width).is_some()) else { return Ok(None) };
         let result = self.builder.cx.carrier(result)?;
         self.math(name, &values, result).map(Some)

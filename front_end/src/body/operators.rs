@@ -57,7 +57,7 @@ impl<'tcx> Body<'_, 'tcx> {
         let (builder, op) = (&mut self.builder, if signed { signed_op } else { unsigned_op });
         Ok(match (builder.kind(left), operator) {
             (Kind::Float(_), BinOp::Rem) => return self.math("fmod", &[left, right], left.ty),
-            (Kind::Float(_), _) => builder.value(float_op, left.ty, &[left.id, right.id]),
+            (Kind::Float(_), _) => self.float_arithmetic(float_op, left, right),
             (Kind::Bool, BinOp::BitAnd) => builder.compare(Op::LogicalAnd, left, right),
             (Kind::Bool, BinOp::BitOr) => builder.compare(Op::LogicalOr, left, right),
             (Kind::Bool, _) => builder.compare(Op::LogicalNotEqual, left, right),
