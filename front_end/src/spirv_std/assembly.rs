@@ -9,7 +9,7 @@ use crate::context::{Layout, Result, Unsupported, unsupported};
 use crate::module::{Id, Kind, Type, Value, push, string_words};
 use crate::types::Flavor;
 use rspirv::grammar::{Instruction, OperandKind, OperandQuantifier, reflect};
-use rspirv::spirv::{Decoration, Op, StorageClass};
+use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 use rustc_abi::FieldsShape;
 use rustc_ast::InlineAsmTemplatePiece as Piece;
 use rustc_data_structures::fx::FxHashMap;
@@ -471,7 +471,13 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
         if op == Op::Decorate && self.is_marked_by_linker(tokens)? {
             return Ok(None);
         }
-        let (words, types) = self.words(instruction, 0, tokens)?;
+        let (mut words, types) = self.words(instruction, 0, tokens)?;
+        if let (Op::ImageRead, &[image, ty, ..]) = (op, &types[..])
+            && matches!(self.body.builder.cx.module.kind(image), Kind::Opaque(Op::TypeImage, parameters)
+                if parameters.get(1) == Some(&(Dim::DimSubpassData as u32)))
+        {
+            words[1] = self.subpass_origin(Value { id: words[1], ty }).id;
+        }
         let module = &mut self.body.builder.cx.module;
         if op.is_type() {
             let numbers: Vec<_> = words.iter().map(|&id| (id, module.known(Value { id, ty: Type(0) }))).collect();
@@ -513,6 +519,18 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
             }
             _ => Item::Value(value, None),
         }))
+    }
+
+    /// Vulkan wants the constant (0, 0) here, and `read_subpass` takes it as an argument.
+    fn subpass_origin(&mut self, coordinate: Value) -> Value {
+        let builder = &mut self.body.builder;
+        let mut zeros = Vec::new();
+        for part in builder.parts(coordinate) {
+            let is_elsewhere = builder.compare_with(Op::INotEqual, part, 0);
+            builder.either(is_elsewhere, |it| it.panic("panic", "a subpass can only be read at (0, 0)", &[]), |_| ());
+            zeros.push(builder.like(part, 0).id);
+        }
+        builder.cx.module.constant(Op::ConstantComposite, coordinate.ty, &zeros)
     }
 
     /// The linker sees whether an index into descriptors is constant, and marks the access if it is not.
