@@ -1,1 +1,4 @@
-//! Cargo wants a target. Only the dependencies matter.
+//! Cargo reads only the dependencies of this package. Bazel compiles it with them.
+#![no_std]
+
+pub mod samples;

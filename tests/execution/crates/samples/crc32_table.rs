@@ -1,0 +1,12 @@
+//! run: "49 50 51" "0" => 2286445522
+//! CRC-32 with a table.
+use spirv_std::spirv;
+const CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] input: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] out: &mut [u32],
+) {
+    out[0] = CRC.checksum(&[input[0] as u8, input[1] as u8, input[2] as u8]);
+}

@@ -1,0 +1,11 @@
+//! run: "3" "0" => 99
+//! fmodf of a negative number.
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] input: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] out: &mut [u32],
+) {
+    out[0] = (libm::fmodf(-7.0, input[0] as f32) + 100.5) as u32;
+}

@@ -1,0 +1,11 @@
+//! run: "1" "0" => 63
+//! 1u64.leading_zeros().
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] input: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] out: &mut [u32],
+) {
+    out[0] = (input[0] as u64).leading_zeros();
+}

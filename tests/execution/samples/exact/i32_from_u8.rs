@@ -1,0 +1,10 @@
+//! run: "200" "0" => 200
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] i: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] o: &mut [u32],
+) {
+    o[0] = i32::from(i[0] as u8) as u32;
+}

@@ -1,0 +1,13 @@
+//! run: "3 1 4 1 5" "0" => 14
+//! A for loop over a buffer.
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] input: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] out: &mut [u32],
+) {
+    for x in input.iter() {
+        out[0] += *x;
+    }
+}

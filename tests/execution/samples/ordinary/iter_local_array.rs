@@ -1,0 +1,12 @@
+//! run: "3 1 4" "0" => 314
+//! iter and fold over a local array.
+use spirv_std::spirv;
+
+#[spirv(compute(threads(1)))]
+pub fn main(
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] input: &[u32],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] out: &mut [u32],
+) {
+    let local = [input[0], input[1], input[2]];
+    out[0] = local.iter().fold(0, |acc, x| acc * 10 + x);
+}

@@ -1,0 +1,28 @@
+"""The ways to link one crate that must all give the same values."""
+
+load("//rules:defs.bzl", "shader_binary")
+load(":defs.bzl", "MODES")
+
+visibility("//tests/...")
+
+NATIVE_INTEGERS = ["Int8", "Int16", "Int64"]
+
+def link_variants(name, library, **kwargs):
+    """Links `NAME_words` with 32-bit integers alone, `NAME_native` with all widths, and `NAME_wgsl`.
+
+    Args:
+        name: The start of the binaries' names.
+        library: The crate.
+        **kwargs: For `shader_binary`.
+
+    Returns:
+        A list of struct(shader, modes, wgsl).
+    """
+    variants = []
+    for kind, capabilities, wgsl in [("words", [], False), ("native", NATIVE_INTEGERS, False), ("wgsl", [], True)]:
+        shader = "%s_%s" % (name, kind)
+        shader_binary(name = shader, capabilities = capabilities, multimodule = True, tags = ["manual"], wgsl = wgsl, deps = [library], **kwargs)
+
+        # WGSL is always made from a link with full metadata, so `dbg` would repeat `fastbuild`.
+        variants.append(struct(shader = shader, modes = [mode for mode in MODES if not (wgsl and mode == "dbg")], wgsl = wgsl))
+    return variants
