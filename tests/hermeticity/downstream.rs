@@ -112,7 +112,7 @@ fn a_toolchain_archive_with_the_wrong_hash_is_refused() {
 /// The registry is a local one, whose modules are the stand-ins with a mark.
 #[test]
 fn a_consumer_with_a_registry_gets_its_modules_from_there() {
-    let mut workspace = consumer(&archive_sha256(), |_| String::new());
+    let workspace = consumer(&archive_sha256(), |_| String::new());
     let registry = workspace.directory.join("registry");
     run(workspace.command("cp").arg("-R").arg(workspace.component("stand-ins")).arg(&registry));
     workspace.write("../registry/rules_cc/BUILD", "filegroup(name = 'only_in_the_registry')");
@@ -150,7 +150,6 @@ fn a_consumer_with_a_registry_gets_its_modules_from_there() {
     }
 
     workspace.append(".bazelrc", &format!("common --registry=file://{}\n", registry.display()));
-    workspace.env.push(("RULES_RUST_GPU_STAND_INS", "0".into()));
     workspace.build(&["@rules_cc//:only_in_the_registry"]);
     assert_builds(&workspace);
 }
