@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["load"],
     &["passes"],
     &["passes::check", "passes::simplify"],
-    &["passes::lower", "passes::memory"],
+    &["passes::lower", "passes::memory", "passes::tune"],
     &["passes::legalize"],
     &["passes::structurize"],
     &["output", "report"],

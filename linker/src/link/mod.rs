@@ -12,7 +12,7 @@ use crate::load::Inputs;
 use crate::object::sources::Sources;
 use crate::options::LinkOptions;
 use crate::output::Module;
-use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize};
+use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize, tune};
 use crate::progress::Progress;
 use rspirv::spirv::Capability;
 use std::sync::Mutex;
@@ -112,6 +112,7 @@ impl<'a> Link<'a> {
         if lacks_int64 {
             self.pass("split 64-bit integers", program, |program| lower::split_integers(program, 64))?;
         }
+        self.pass_if(steps.rotate_loops, "tune", program, |program| tune::tune(program, steps.discard_panic_messages));
         self.pass("count to equality", program, |program| program.edit_live(legalize::count_to_equality));
         self.pass_if(steps.rotate_loops, "rotate loops", program, |program| program.edit_live(simplify::rotate_loops));
         if steps.outlive_panics {

@@ -10,6 +10,7 @@ mod spill;
 pub mod structurize;
 #[cfg(test)]
 mod tests;
+pub mod tune;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Function;

@@ -59,6 +59,7 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "split_128" => lower::split_integers(program, 128).unwrap(),
         "match_signs" => program.edit_live(lower::match_signs),
         "split_64" => lower::split_integers(program, 64).unwrap(),
+        "tune" => super::tune::tune(program, true),
         "rotate" => program.edit_live(simplify::rotate_loops),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
