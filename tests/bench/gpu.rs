@@ -1,4 +1,4 @@
-//! The row `gpu_time`: how fast the two linkers' optimised modules run.
+//! How fast optimised modules run: against the reference's, and against GLSL's.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,7 @@ use shader_run::gpu::{
 use crate::measure::median;
 use crate::project::component;
 use crate::report::{Comparison, Unit};
-use crate::workloads::{Workload, workloads};
+use crate::workloads::{Workload, glsl_twins, workloads};
 use crate::{Bench, links};
 
 const SIDES: [&str; 2] = ["reference", "ours"];
@@ -27,34 +27,61 @@ const FOR_A_CPU: Effort = Effort { rows: 512, dispatches: 10 };
 /// 64,000 workgroups, within the 65,535 that every device takes.
 const FOR_A_GPU: Effort = Effort { rows: 8000, dispatches: 40 };
 
-/// Links the kernels both ways, into `DIRECTORY/GROUP/SIDE`.
-pub fn export(bench: &Bench, directory: &Path) {
+/// The rows that run modules.
+#[derive(Clone, Copy)]
+pub enum Kernels {
+    Linkers,
+    /// Twins of GLSL kernels, from this binary of `glsl/BUILD.bazel`.
+    Glsl(&'static str),
+}
+
+pub const ROWS: [(&str, Kernels); 3] = [
+    ("gpu_time", Kernels::Linkers),
+    ("glsl", Kernels::Glsl("checked")),
+    ("glsl_unchecked", Kernels::Glsl("unchecked")),
+];
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    support::run(Command::new("cp").args(["-rLT", "--no-preserve=mode"]).arg(from).arg(to));
+}
+
+/// Writes both sides' modules into `DIRECTORY/GROUP/SIDE`.
+pub fn export(bench: &Bench, kernels: Kernels, directory: &Path) {
+    if let Kernels::Glsl(binary) = kernels {
+        for (side, built) in SIDES.iter().zip(["reference", &format!("{binary}.spvs")]) {
+            copy(&Path::new("tests/bench/glsl").join(built), &directory.join(binary).join(side));
+        }
+        return;
+    }
     for (group, case) in [("inferi", links::INFERI_OPT), ("kernels", links::KERNELS)] {
         let measured = links::measured(bench, case);
         for (side, linked) in SIDES.iter().zip([&measured.reference, &measured.ours]) {
-            let copy = directory.join(group).join(side);
-            fs::create_dir_all(&copy).unwrap();
-            support::run(Command::new("cp").arg("-rT").arg(linked.directory.join("modules")).arg(copy));
+            copy(&linked.directory.join("modules"), &directory.join(group).join(side));
         }
     }
 }
 
-pub fn on_lavapipe(bench: &Bench) -> Comparison {
+pub fn on_lavapipe(bench: &Bench, kernels: Kernels) -> Comparison {
     let directory = bench.project.scratch("gpu_time");
-    export(bench, &directory);
+    export(bench, kernels, &directory);
     let gpu = Gpu::open(&Options { lavapipe: Some(component("vulkan").join("run")), validate: false }).unwrap();
-    compare(&gpu, &directory, &FOR_A_CPU, bench.rounds(ROUNDS))
+    compare(&gpu, kernels, &directory, &FOR_A_CPU, bench.rounds(ROUNDS))
 }
 
 /// Runs what [`export`] wrote on the machine's own device.
-pub fn on_gpu(directory: &Path, rounds: Option<usize>) -> Comparison {
-    compare(&Gpu::open(&Options::default()).unwrap(), directory, &FOR_A_GPU, rounds.unwrap_or(ROUNDS))
+pub fn on_gpu(kernels: Kernels, directory: &Path, rounds: Option<usize>) -> Comparison {
+    compare(&Gpu::open(&Options::default()).unwrap(), kernels, directory, &FOR_A_GPU, rounds.unwrap_or(ROUNDS))
 }
 
 /// Geometric means over the kernels.
-fn compare(gpu: &Gpu, directory: &Path, effort: &Effort, rounds: usize) -> Comparison {
+fn compare(gpu: &Gpu, kernels: Kernels, directory: &Path, effort: &Effort, rounds: usize) -> Comparison {
     eprintln!("on {}:", gpu.name());
-    let (workloads, mut logarithms) = (workloads(effort.rows), [0.0; 2]);
+    let workloads = match kernels {
+        Kernels::Linkers => workloads(effort.rows),
+        Kernels::Glsl(binary) => glsl_twins(binary, effort.rows),
+    };
+    let mut logarithms = [0.0; 2];
     for workload in &workloads {
         let values = time(gpu, directory, workload, effort, rounds);
         eprintln!("| {:<28} | {} |", workload.entry_point, Comparison { values, unit: Unit::Seconds, rounds }.cells());

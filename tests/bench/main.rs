@@ -27,7 +27,7 @@ Usage: ./bazelw run -c opt //tests/bench -- [OPTIONS] [ROW...]
 
   --json          print {\"ROW\": ratio}, and the tables on standard error
   --rounds=N      measure each row N times
-  --export=DIR    only write the modules that `gpu_time` runs
+  --export=DIR    only write the modules that `gpu_time` and the `glsl` rows run
   --gpu=DIR       only run those modules, on this machine's GPU; needs no Bazel
   --chart=FILE    only draw the ratios that `--json` printed, as SVG";
 
@@ -84,12 +84,17 @@ fn main() -> ExitCode {
     }
 
     let chosen = ROWS.iter().filter(|row| names.is_empty() || names.contains(&row.name));
+    let timed = chosen.clone().filter_map(|row| Some((row, gpu::ROWS.iter().find(|(name, _)| *name == row.name)?.1)));
     match task {
-        Task::Measure => print(&measure_rows(&Bench::new(&Project::lay_out(), rounds), chosen), json),
-        Task::Export(directory) => gpu::export(&Bench::new(&Project::lay_out(), Some(1)), &directory),
+        Task::Measure => return print(&measure_rows(&Bench::new(&Project::lay_out(), rounds), chosen), json),
+        Task::Export(directory) => {
+            let project = Project::lay_out();
+            let bench = Bench::new(&project, Some(1));
+            timed.for_each(|(_, kernels)| gpu::export(&bench, kernels, &directory));
+        }
         Task::Gpu(directory) => {
-            let row = ROWS.iter().find(|row| row.name == "gpu_time").unwrap();
-            print(&[(row, gpu::on_gpu(&directory, rounds))], json);
+            let results: Vec<_> = timed.map(|(row, kernels)| (row, gpu::on_gpu(kernels, &directory, rounds))).collect();
+            return print(&results, json);
         }
         Task::Chart(file) => println!("{}", chart::draw(&support::read_text(file).parse().unwrap())),
     }
@@ -107,7 +112,8 @@ fn measure_rows<'a>(bench: &Bench, rows: impl Iterator<Item = &'a Row>) -> Vec<(
     .collect()
 }
 
-fn print(results: &[(&Row, report::Comparison)], json: bool) {
+/// Fails if a goal was missed.
+fn print(results: &[(&Row, report::Comparison)], json: bool) -> ExitCode {
     let tables = report::tables(results);
     if json {
         eprintln!("\n{tables}");
@@ -115,4 +121,6 @@ fn print(results: &[(&Row, report::Comparison)], json: bool) {
     } else {
         println!("\n{tables}");
     }
+    let all_met = results.iter().all(|(row, comparison)| row.goal.is_met_by(comparison.ratio()));
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

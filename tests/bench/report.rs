@@ -43,10 +43,10 @@ impl Comparison {
 }
 
 pub fn line(row: &Row, comparison: &Comparison) -> String {
-    let verdict = |met| if met { "met" } else { "missed" };
+    let verdict = if row.goal.is_met_by(comparison.ratio()) { "met" } else { "missed" };
     let goal = match row.goal {
-        Goal::AtLeast(goal) => format!("≥ {goal}, {}", verdict(comparison.ratio() >= goal)),
-        Goal::AtMost(goal) => format!("≤ {goal}, {}", verdict(comparison.ratio() <= goal)),
+        Goal::AtLeast(goal) => format!("≥ {goal}, {verdict}"),
+        Goal::AtMost(goal) => format!("≤ {goal}, {verdict}"),
         Goal::None => String::new(),
     };
     format!("| {:<19} | {} | {goal:<14} | {:>6} |", row.name, comparison.cells(), comparison.rounds)

@@ -1,5 +1,6 @@
 //! Every row, with its goal.
 
+use crate::gpu::Kernels;
 use crate::growth::{
     self, BREAKS, CALL_CHAIN, CRATES, DEAD_CODE, DEPTH, DEPTH_DBG, DEPTH_OPT, ENTRY_POINTS, LIVE_CODE, NESTED_LOOPS,
     RETURNS, TERMS,
@@ -17,6 +18,16 @@ pub enum Goal {
     AtMost(f64),
     /// The reference over itself with our SPIRV-Tools.
     None,
+}
+
+impl Goal {
+    pub fn is_met_by(self, ratio: f64) -> bool {
+        match self {
+            Self::AtLeast(goal) => ratio >= goal,
+            Self::AtMost(goal) => ratio <= goal,
+            Self::None => true,
+        }
+    }
 }
 
 pub struct Row {
@@ -64,7 +75,9 @@ pub const ROWS: &[Row] = &[
     row("inferi_bytes", AtLeast(1.0), |bench| links::bytes(bench, INFERI_OPT)),
     row("nexus_bytes", AtLeast(1.0), |bench| links::bytes(bench, NEXUS_OPT)),
     row("object_bytes", AtLeast(4.0), links::object_bytes),
-    row("gpu_time", AtLeast(0.95), gpu::on_lavapipe),
+    row("gpu_time", AtLeast(0.95), |bench| gpu::on_lavapipe(bench, Kernels::Linkers)),
+    row("glsl", AtLeast(0.95), |bench| gpu::on_lavapipe(bench, Kernels::Glsl("checked"))),
+    row("glsl_unchecked", AtLeast(1.0), |bench| gpu::on_lavapipe(bench, Kernels::Glsl("unchecked"))),
     row("edit_small", AtLeast(1.5), edits::small),
     row("edit_nexus", AtLeast(6.0), edits::nexus),
     row("many", AtLeast(3.0), edits::many),

@@ -1,4 +1,4 @@
-//! What the kernels of `gpu_time` run on.
+//! What the timed kernels run on.
 
 pub enum Buffer {
     Words(Vec<u32>),
@@ -83,4 +83,14 @@ pub fn workloads(rows: u32) -> Vec<Workload> {
         all.push(Workload { group: "kernels", entry_point, workgroups: groups, buffers, output: 1 });
     }
     all
+}
+
+/// The kernels of `glsl/`. The linker was tuned on the first six.
+pub fn glsl_twins(group: &'static str, rows: u32) -> Vec<Workload> {
+    let count = rows * COLUMNS;
+    let names = "blur n_body sparse dense hash ray_march heat convolve sort scan tree_walk histogram".split(' ');
+    let buffers = || vec![Floats(count), Quantized(count), Words(vec![count, COLUMNS]), Zeroes(count)];
+    names
+        .map(|entry_point| Workload { group, entry_point, workgroups: count / 64, buffers: buffers(), output: 3 })
+        .collect()
 }
