@@ -1,6 +1,7 @@
-//! Editing and watching, as the manual tells of them. The tests share one scratch module.
+//! Editing, watching and debugging, as the manual tells of them. The tests share one scratch module.
 
 mod cargo_host;
+mod debugging;
 mod page;
 mod watching;
 

@@ -3,6 +3,7 @@
 pub struct Block<'a> {
     /// From a line "`FILE`:" just before it.
     pub file: Option<&'a str>,
+    pub language: &'a str,
     pub text: &'a str,
 }
 
@@ -11,9 +12,9 @@ pub fn blocks(page: &str) -> Vec<Block<'_>> {
     let pairs = parts.as_chunks().0.iter();
     pairs
         .map(|&[prose, block]| {
-            let (_language, text) = block.split_once('\n').unwrap();
+            let (language, text) = block.split_once('\n').unwrap();
             let file = prose.trim_end().lines().last().and_then(|line| line.strip_prefix('`')?.strip_suffix("`:"));
-            Block { file, text }
+            Block { file, language, text }
         })
         .collect()
 }
