@@ -12,14 +12,50 @@ macro_rules! sum {
         let (mut sum, table) = (0_u32, [5, 6, 7, $step]);
         let mut add = |value: u32| sum = sum.wrapping_mul(3).wrapping_add(value);
         match $kind {
-            0 => for i in 0..$trips { add($read!($data, $first.wrapping_add(i.wrapping_mul($step)))) },
-            1 => for i in (0..$trips).rev() { add($read!($data, $first.wrapping_sub(i))) },
-            2 => for i in $first..$first.wrapping_add($trips) { add($read!($data, i)) },
-            3 => for i in 0..$trips { add($read!($data, $read!($data, i).wrapping_add($first))) },
-            4 => for i in -1..=$trips as i32 - 3 { add($read!($data, i.wrapping_add($first as i32).clamp(0, 8))) },
-            5 => for i in 0..$trips { if i & $step == 1 { add($read!(table, i.wrapping_add($first))) } },
-            6 => for i in 0..$trips { for j in 0..$step % 4 { add($read!($data, (2 * i + j).wrapping_add($first))) } },
-            _ => for i in (0..$trips).step_by(2) { add($read!(table, i.min($step) ^ ($first & 5))) },
+            0 => {
+                for i in 0..$trips {
+                    add($read!($data, $first.wrapping_add(i.wrapping_mul($step))))
+                }
+            }
+            1 => {
+                for i in (0..$trips).rev() {
+                    add($read!($data, $first.wrapping_sub(i)))
+                }
+            }
+            2 => {
+                for i in $first..$first.wrapping_add($trips) {
+                    add($read!($data, i))
+                }
+            }
+            3 => {
+                for i in 0..$trips {
+                    add($read!($data, $read!($data, i).wrapping_add($first)))
+                }
+            }
+            4 => {
+                for i in -1..=$trips as i32 - 3 {
+                    add($read!($data, i.wrapping_add($first as i32).clamp(0, 8)))
+                }
+            }
+            5 => {
+                for i in 0..$trips {
+                    if i & $step == 1 {
+                        add($read!(table, i.wrapping_add($first)))
+                    }
+                }
+            }
+            6 => {
+                for i in 0..$trips {
+                    for j in 0..$step % 4 {
+                        add($read!($data, (2 * i + j).wrapping_add($first)))
+                    }
+                }
+            }
+            _ => {
+                for i in (0..$trips).step_by(2) {
+                    add($read!(table, i.min($step) ^ ($first & 5)))
+                }
+            }
         }
         sum
     }};

@@ -97,7 +97,7 @@ fn plan(pool: &Pool, function: &Function, ranges: &mut Ranges, it: Loop) -> Opti
                     Some(StorageClass::Function | StorageClass::Private)
                 )
             };
-            inst.effect(pool) != Effect::Acts || inst.op == Op::Store && is_own()
+            inst.effect(pool) != Effect::Acts && !inst.is_convergent(pool) || inst.op == Op::Store && is_own()
         };
         body.iter().all(|&id| is_quiet(&function[id])).then_some(())?;
         let Some(out) = function[last].targets().find(|&target| block != it.header && !it.contains(target)) else {

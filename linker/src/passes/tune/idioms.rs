@@ -1,6 +1,6 @@
 //! `core` spells `min`, `max`, `clamp` and `abs` of integers as comparisons. A GPU has an instruction for each.
 
-use super::ranges::Order;
+use super::ranges::{Inputs, Order, Ranges};
 use crate::ir::{Builder, Function, Inst, InstId, Op, Operand, Operands, Pool, operands, rewrite};
 use rspirv::spirv::GlslStd450Op as Glsl;
 
@@ -40,15 +40,33 @@ fn recognize(builder: &mut Builder, id: InstId) -> Option<Operands> {
     }
     let is_negated = function.defined_by(then, Op::SNegate).is_some_and(|negation| negation.args[0] == left)
         || function.defined_by(then, Op::ISub).is_some_and(|negation| negation.args[..] == [right, left]);
-    if view == 1 && otherwise == left && pool.index_value(right) == Some(0) && is_negated {
-        return Some(call(pool, Glsl::SAbs, &[left]));
+    (view == 1 && otherwise == left && pool.index_value(right) == Some(0) && is_negated)
+        .then(|| call(pool, Glsl::SAbs, &[left]))
+}
+
+/// `if x < low { low } else { x.min(high) }` is the greater of its arms, if the bounds are known to be in order.
+pub fn finish_clamps(pool: &mut Pool, function: &mut Function, inputs: &Inputs) -> bool {
+    let bounds = |inst: &Inst| {
+        let &[Operand::Local(condition), low, capped] = &inst.args[..] else { return None };
+        (inst.is_plain(Op::Select) && inst.ty == Pool::U32).then_some(())?;
+        let Order { left, right, view, .. } = Order::of(&function[condition], true)?;
+        let lesser = function
+            .defined_by(capped, Op::ExtInst)
+            .filter(|inner| inner.glsl_function(pool) == Some(EXTREMES[view][0]))?;
+        (low == right && lesser.args[2..].contains(&left))
+            .then(|| (low, lesser.args[if lesser.args[2] == left { 3 } else { 2 }], view))
+    };
+    let insts =
+        function.blocks.iter_enumerated().flat_map(|(home, block)| block.insts.iter().map(move |&id| (home, id)));
+    let mut clamps: Vec<_> = insts.filter_map(|(home, id)| Some((home, id, bounds(&function[id])?))).collect();
+    if clamps.is_empty() {
+        return false;
     }
-    // `if x < low { low } else { x.min(high) }`, with bounds that are known to be in order.
-    let capped =
-        function.defined_by(otherwise, Op::ExtInst).filter(|inner| inner.glsl_function(pool) == Some(lesser))?;
-    let high = capped.args[if capped.args[2] == left { 3 } else { 2 }];
-    let number =
-        |bound| pool.index_value(bound).map(|bits| if view == 1 { bits.cast_signed().into() } else { i64::from(bits) });
-    (then == right && capped.args[2..].contains(&left) && number(right)? <= number(high)?)
-        .then(|| call(pool, greater, &[otherwise, right]))
+    let mut ranges = Ranges::new(pool, function, inputs);
+    clamps.retain(|&(home, _, (low, high, view))| ranges.of(low, home).0[view].1 <= ranges.of(high, home).0[view].0);
+    for &(_, id, (low, _, view)) in &clamps {
+        let args = call(pool, EXTREMES[view][1], &[function[id].args[2], low]);
+        function[id].change(Op::ExtInst, args);
+    }
+    !clamps.is_empty()
 }

@@ -4,6 +4,7 @@
 
 mod checks;
 mod idioms;
+mod loads;
 mod loops;
 mod ranges;
 
@@ -19,7 +20,7 @@ pub fn tune(program: &mut Program, may_move_panics: bool) {
     let inputs = Inputs::new(program);
     program.edit_live(|pool, function| {
         let mut changed = idioms::use_instructions(pool, function) | loops::compare_by_order(pool, function);
-        changed |= decide_comparisons(pool, function, &inputs);
+        changed |= idioms::finish_clamps(pool, function, &inputs) | decide_comparisons(pool, function, &inputs);
         for round in 0..=MAX_ROUNDS {
             if std::mem::take(&mut changed) {
                 simplify(pool, function);
@@ -27,6 +28,9 @@ pub fn tune(program: &mut Program, may_move_panics: bool) {
                 break;
             }
             changed = may_move_panics && round < MAX_ROUNDS && checks::move_out_of_loops(pool, function, &inputs);
+        }
+        if loads::reuse_whole_loads(pool, function) {
+            simplify(pool, function);
         }
     });
 }
