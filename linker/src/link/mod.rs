@@ -89,10 +89,12 @@ impl<'a> Link<'a> {
         self.pass("remove recursion", program, |program| lower::remove_recursion(program, options.recursion_limit));
         self.pass("check symbols", program, |program| check::check_symbols(program, &self.inputs.files))?;
         self.pass("inline entry functions", program, |program| simplify::inline_single_calls(program, true));
-        self.pass("type addresses", program, |program| memory::type_addresses(program, &allowed, &mut growth))?;
+        let mut log = dumps.specializer_log();
+        self.pass("type addresses", program, |program| {
+            memory::type_addresses(program, &allowed, &mut growth, log.as_mut().map(|log| &mut log.steps))
+        })?;
         self.pass("remove unused parameters", program, simplify::remove_unused_parameters);
         self.check_deferred_errors_if(steps.check_deferred_typed, program)?;
-        let mut log = dumps.specializer_log();
         let specialized =
             self.pass("specialize", program, |program| legalize::specialize(program, &mut growth, log.as_mut()));
         dumps.specializer(log);

@@ -42,7 +42,7 @@ fn a_module_declares_only_the_capabilities_and_extensions_that_it_uses() {
     let (wide, clock) = (text("allowed.spvs/wide"), text("allowed.spvs/clock"));
     assert_mentions(&wide, &["OpCapability Float64"]);
     assert_mentions(&clock, &["OpCapability ShaderClockKHR", "OpExtension \"SPV_KHR_shader_clock\""]);
-    for unused in ["Float64", "ray_query", "Clock", "clock"] {
+    for unused in ["Int64", "ray_query", "Clock", "clock"] {
         assert_lacks(&wide, unused);
     }
     assert_lacks(&clock, "Float64");
@@ -135,7 +135,10 @@ fn abort_strategy() {
     assert_mentions(&text("printf_inputs"), &["id: %v3u"]);
     assert_lacks(&text("printf"), "called by");
     assert_mentions(&text("printf_backtrace"), &["called by basic::steps at tests/rules/options/basic.rs:27"]);
-    assert!(text("unreachable").matches("OpUnreachable").count() > text("plain").matches("OpUnreachable").count());
+    assert!(
+        text("unreachable").matches("OpBranchConditional").count()
+            < text("plain").matches("OpBranchConditional").count()
+    );
 }
 
 #[test]

@@ -53,6 +53,24 @@ struct Key {
     entry: Option<usize>,
 }
 
+impl Key {
+    fn describe(&self, pool: &Pool, functions: &IndexVec<FunctionId, Function>) -> String {
+        let place = |shape: &Shape<Passed>| match shape.root {
+            Passed::Nothing => "a number".into(),
+            Passed::Global(variable) => {
+                pool.storage_class(variable).map_or("a global".into(), |class| format!("{class:?}"))
+            }
+            Passed::Variable { number, .. } => format!("local {number}"),
+        };
+        let places = self.shapes.iter().map(|shapes| shapes.iter().map(place).collect::<Vec<_>>().join(" or "));
+        format!(
+            "copy of {} for addresses in ({})",
+            functions[self.template].display_name(pool),
+            places.collect::<Vec<_>>().join(", ")
+        )
+    }
+}
+
 /// A variable, however it is reached.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Origin {
@@ -124,7 +142,13 @@ impl Round<'_> {
     }
 }
 
-pub fn type_addresses(program: &mut Program, allowed: &Allowed, growth: &mut Growth) -> Result<()> {
+/// `log` gets a line for each copy of a function.
+pub fn type_addresses(
+    program: &mut Program,
+    allowed: &Allowed,
+    growth: &mut Growth,
+    log: Option<&mut Vec<String>>,
+) -> Result<()> {
     let live = program.live_functions();
     let survey = Survey::new(program, &live);
     if !live.iter().any(|&id| survey.has_addresses[id]) {
@@ -165,6 +189,7 @@ pub fn type_addresses(program: &mut Program, allowed: &Allowed, growth: &mut Gro
             continue;
         }
         *growth = added;
+        log.into_iter().for_each(|log| log.extend(round.copies.iter().map(|key| key.describe(pool, functions))));
         for copy in made {
             let id = program.functions.push(copy);
             program.edit(id, |pool, function, _| simplify(pool, function));
