@@ -33,6 +33,13 @@ fn nexus_rbd_shaders3d() {
 }
 
 #[test]
+fn nexus_on_the_newest_spirv_std() {
+    let [plain, optimised, debug] =
+        ["fastbuild", "opt", "dbg"].map(|mode| check(&format!("tests/crates/modes/{mode}/nexus_0_7")));
+    assert!(plain.len() > 86 && plain == optimised && plain == debug, "{plain:?}");
+}
+
+#[test]
 fn cargo_workspace() {
     assert_eq!(check("tests/cargo_workspace/sky"), ["kernels::brighten", "kernels::clear"]);
 }

@@ -52,3 +52,14 @@ fn source_text_of_format_1_puts_carets_in_the_right_columns() {
     let span = &serde_json::from_slice::<Value>(&json).unwrap()["spans"][0];
     assert_eq!([&span["line_start"], &span["column_start"], &span["column_end"]], [15, 17, 43]);
 }
+
+/// It has an untyped pointer, a function pointer and a 128-bit product.
+#[test]
+fn an_object_of_format_2_links() {
+    let scratch = with_fixtures("2");
+    scratch.succeeds("link shader.spvo -o shader.spv --manifest=new.json");
+    let module = scratch.disassemble("shader.spv");
+    assert!(module.contains("OpShiftRightLogical") && !module.contains("Untyped") && !module.contains("INTEL"));
+    let [new, old] = ["new.json", "shader.json"].map(|name| serde_json::from_str(&scratch.text(name)).unwrap());
+    assert!(includes(&new, &old), "{new:#}");
+}
