@@ -22,6 +22,8 @@ impl<'tcx> Body<'_, 'tcx> {
             return Ok(());
         }
         let (ty, stride) = (self.builder.cx.carrier(element)?, element.size.bytes() as u32);
+        // The copy is untyped, so what it calls a `bool` may be any byte.
+        let ty = if element.ty.is_bool() { self.builder.cx.module.unsigned(8) } else { ty };
         let goes_down = may_overlap.then(|| {
             let [from, to] = [from, to].map(|address| self.builder.bits_of(address));
             self.builder.compare(Op::ULessThan, from, to)
