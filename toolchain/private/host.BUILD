@@ -86,3 +86,19 @@ filegroup(
         allow_empty = True,  # Older archives have none.
     ),
 )
+
+# For running `core`'s own tests.
+exports_files([
+    "library/alloc/src/lib.rs",
+    "library/coretests/tests/lib.rs",
+])
+
+filegroup(
+    name = "alloc_data",
+    srcs = glob(["library/alloc/src/**"]),
+)
+
+filegroup(
+    name = "coretests_srcs",
+    srcs = glob(["library/coretests/tests/**/*.rs"]),
+)
