@@ -14,6 +14,7 @@ use shader_run::gpu::{
 use crate::{Result, read_words};
 
 pub const FLAG: &str = "--serve";
+pub const NO_ANSWER: &str = "the driver gives no answer";
 const OUT: Slot = Slot { set: 0, binding: 0, element: 0 };
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -42,7 +43,7 @@ impl Device {
             Ok(answer) => Err(answer.into()),
             Err(error) => {
                 *self = Self::start(&self.module)?;
-                Err(format!("the driver gives no answer: {error}").into())
+                Err(format!("{NO_ANSWER}: {error}").into())
             }
         }
     }

@@ -39,7 +39,8 @@ fn main() -> Result<ExitCode> {
         let outcome = build(&link, &name, &module).and_then(|()| device.run(&name));
         eprintln!("{}", outcome.as_ref().map_or_else(ToString::to_string, |()| "ok".into()));
         let heading = match (outcome, listed.get(&*name)) {
-            (Ok(()), None) => "pass",
+            // Whether the driver is in time depends on the machine.
+            (Ok(()), None | Some((_, device::NO_ANSWER))) => "pass",
             (Err(error), Some(&(reason, symptom))) if error.to_string().contains(symptom) => reason,
             (outcome, _) => {
                 surprises.push(format!("{name}: {}", outcome.map_or_else(|it| it.to_string(), |()| "passes".into())));
