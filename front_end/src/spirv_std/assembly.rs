@@ -288,7 +288,16 @@ impl<'tcx> Assembler<'_, '_, 'tcx> {
     }
 
     fn variable(&mut self, instruction: &Instruction, tokens: &[Token]) -> Result<Item<'tcx>> {
-        let ty = self.type_at(tokens.first())?;
+        let ty = match tokens.first() {
+            // A reference in memory is only an address, so its Rust type has to say what the variable holds.
+            Some(&Token::TypeOf(index, true)) => {
+                let held = self.body.pointee(self.body.pointee(self.rust_type(index)?.ty)?.ty)?;
+                let cx = &mut *self.body.builder.cx;
+                let held = cx.type_of(held, Flavor::Declared)?;
+                Some(cx.module.ty(Kind::Pointer(held)))
+            }
+            token => self.type_at(token)?,
+        };
         let words = self.words(instruction, 0, &tokens[1..])?.0;
         let builder = &mut self.body.builder;
         let (Some(&Kind::Pointer(pointee)), Some(class)) =
