@@ -1,4 +1,5 @@
-//! Every link between the manual's pages leads somewhere, and the README leads to every page.
+//! Every link between the manual's pages leads somewhere, and the README leads to every page. Links into the code are
+//! not followed.
 
 use std::path::{Path, PathBuf};
 use support::{list, read_text};
@@ -28,7 +29,7 @@ fn links_lead_to_files_and_headings() {
     for page in pages() {
         let text = prose(&page);
         let targets = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
-        for target in targets.filter(|target| !target.contains("://")) {
+        for target in targets.filter(|target| !target.contains("://") && !target.starts_with("../")) {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
             let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             if !file.exists() || !anchor.is_empty() && !anchors(&file).iter().any(|known| known == anchor) {

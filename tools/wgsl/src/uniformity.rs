@@ -27,11 +27,14 @@ struct Ends {
     returned: Option<State>,
 }
 
+/// A function, and the state that it starts in.
+type Call = (Handle<Function>, bool, Vec<bool>);
+
 struct Analysis<'a> {
     module: &'a Module,
     uniform_globals: &'a HashSet<Handle<GlobalVariable>>,
-    /// For a function and the state that it starts in, whether its result varies, and the state that it ends in.
-    calls: HashMap<(Handle<Function>, bool, Vec<bool>), (bool, State)>,
+    /// Whether each call's result varies, and the state that it ends in.
+    calls: HashMap<Call, (bool, State)>,
     offender: Option<Span>,
 }
 
