@@ -39,7 +39,12 @@ pub fn declare<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, entry: &E
     let mut arguments = Vec::new();
     for (source, &ty) in tcx.hir_body_owned_by(item).params.iter().zip(signature.inputs()) {
         stub.builder.locate(source.span);
-        let name = if let PatKind::Binding(_, _, name, _) = source.pat.kind { Some(name.name) } else { None };
+        // As it is written, with the `r#` of a keyword.
+        let name = if let PatKind::Binding(_, _, name, _) = source.pat.kind {
+            Some(rustc_span::Symbol::intern(&name.to_string()))
+        } else {
+            None
+        };
         let parameter =
             Parameter::new(stub.builder.cx, ty, source.ty_span, name, attributes::of_node(tcx, source.hir_id));
         match parameter.and_then(|parameter| stub.argument(&parameter)) {
