@@ -91,9 +91,8 @@ impl Scope<'_> {
                 format!("{name}::V{index}({})", list(&variants[index], |(_, field)| self.value(field, inner)))
             }
             (12, _) => {
-                let functions = format!(
-                    "[|it, _| *it, |_, seed| Value::make(seed), |it, seed| {{ let mut it = *it; it.stir(seed); it }}]"
-                );
+                let functions =
+                    "[|it, _| *it, |_, seed| Value::make(seed), |it, seed| { let mut it = *it; it.stir(seed); it }]";
                 let name = self.name("FUNCTIONS");
                 self.items += &format!("static {name}: [fn(&{ty}, u32) -> {ty}; 3] = {functions};\n");
                 format!("{name}[{} as usize % 3]({}, hash)", self.number(), self.reference(ty, inner))
