@@ -30,7 +30,7 @@ def _shader_binary_impl(ctx):
     linked = link(ctx, plan, ctx.attr.multimodule, manifest_suffix = ".linked" if ctx.attr.wgsl_tool else "")
     wgsl = struct(output = None, manifest = linked.manifest)
     if ctx.attr.wgsl_tool:
-        annotated = link(ctx, link_plan(plan.linker, libraries, flags + ["--spirv-metadata=full", "--for-wgsl"]), ctx.attr.multimodule, ".annotated")
+        annotated = link(ctx, link_plan(plan.linker, libraries, flags + ["--spirv-metadata=full"] + ctx.toolchains[SHADER].wgsl_flags), ctx.attr.multimodule, ".annotated")
         wgsl = translate_to_wgsl(ctx, ctx.executable.wgsl_tool, linked, annotated)
     compiled = [root for root in ctx.attr.crate or roots if FrontEndDumpsInfo in root]
     dumps = dump(ctx, plan, {root[ShaderLibraryInfo].object: root[FrontEndDumpsInfo] for root in compiled})

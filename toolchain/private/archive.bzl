@@ -68,11 +68,12 @@ def _archive_repository_impl(ctx):
     if found != _VERSIONS:
         fail("%s holds %s, but these rules need %s. Pack it again, with `bazel build @rules_rust_gpu//toolchain:archive`." % (ctx.attr.urls[0], found, _VERSIONS))
     ctx.symlink(Label(":front_end.BUILD"), "BUILD.bazel")
+    has_own_front_end = ctx.path("front_end/libfront_end.so").exists
     ctx.file("linker/BUILD.bazel", """load("%s", "prebuilt_linker")
 
-prebuilt_linker(name = "linker", executable = "spirv-ld", libraries = glob(["spirv-ld.libs/*"]), visibility = ["//visibility:public"])
-""" % Label("//toolchain:defs.bzl"), executable = False)
-    if ctx.path("front_end/libfront_end.so").exists:
+prebuilt_linker(name = "linker", executable = "spirv-ld", format_1 = %s, libraries = glob(["spirv-ld.libs/*"]), visibility = ["//visibility:public"])
+""" % (Label("//toolchain:defs.bzl"), not has_own_front_end), executable = False)
+    if has_own_front_end:
         front_end = _OWN_FRONT_END % Label(":front_end_toolchain.bzl")
     else:
         # buildifier: disable=print

@@ -5,6 +5,7 @@ load("//rules/private:settings.bzl", "SHADER_SETTINGS_ATTRS", "spirv_target_env"
 load("//rules/private:toolchain_types.bzl", "FRONT_END", "HOST")
 load("//rules/private/actions:shader_compile.bzl", "compile_shader_crate", "shader_target")
 load("//rules/private/actions:shader_object.bzl", "make_object")
+load(":prebuilt_linker.bzl", "Format1LinkerInfo")
 load(":target_spec.bzl", "write_target_spec")
 
 visibility("//...")
@@ -53,6 +54,7 @@ def _shader_toolchain_impl(ctx):
         runtime = new_crate(ctx, name = "runtime", root = root, srcs = ctx.files._runtime)
         compiled.append(compile_shader_crate(ctx, runtime, shader_target(ctx, spec, sysroot), stem = ctx.label.name + ".sysroot/runtime"))
     return [platform_common.ToolchainInfo(
+        wgsl_flags = [] if Format1LinkerInfo in ctx.attr.linker else ["--for-wgsl"],
         linker = linker,
         target_spec = spec,
         sysroot = sysroot,
