@@ -7,11 +7,12 @@ visibility("//tests/...")
 
 NATIVE_INTEGERS = ["Int8", "Int16", "Int64"]
 
-def link_variants(name, library, **kwargs):
-    """Links `NAME_words` with 32-bit integers alone, `NAME_native` with all widths, and `NAME_wgsl`.
+# buildifier: disable=unnamed-macro
+def link_variants(prefix, library, **kwargs):
+    """Links `PREFIX_words` with 32-bit integers alone, `PREFIX_native` with all widths, and `PREFIX_wgsl`.
 
     Args:
-        name: The start of the binaries' names.
+        prefix: The start of the binaries' names.
         library: The crate.
         **kwargs: For `shader_binary`.
 
@@ -20,7 +21,7 @@ def link_variants(name, library, **kwargs):
     """
     variants = []
     for kind, capabilities, wgsl in [("words", [], False), ("native", NATIVE_INTEGERS, False), ("wgsl", [], True)]:
-        shader = "%s_%s" % (name, kind)
+        shader = "%s_%s" % (prefix, kind)
         shader_binary(name = shader, capabilities = capabilities, multimodule = True, tags = ["manual"], wgsl = wgsl, deps = [library], **kwargs)
 
         # WGSL is always made from a link with full metadata, so `dbg` would repeat `fastbuild`.

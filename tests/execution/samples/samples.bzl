@@ -42,12 +42,15 @@ def samples_test(name, library, samples):
     """A test for each variant and mode.
 
     Args:
-        name: The start of the tests' names.
+        name: The suite's name. Without its `_test`, it is the start of the tests' names.
         library: The crate.
         samples: Its sources with a `run:` line. Each is two modules deep.
     """
-    for variant in link_variants(name, library):
+    tests = []
+    for variant in link_variants(name.removesuffix("_test"), library):
         for mode in variant.modes:
             test = "%s_%s" % (variant.shader, mode)
             in_mode(name = test + ".shader", mode = mode, shader = variant.shader, tags = ["manual"])
             _samples_test(name = test + "_test", size = "medium", samples = samples, shader = test + ".shader")
+            tests.append(test + "_test")
+    native.test_suite(name = name, tests = tests)
