@@ -1,5 +1,6 @@
 """`components`: where the toolchains' files come from. By default they are built on this machine."""
 
+load("//toolchain/handover:repositories.bzl", "handover_repository", "handover_sources")
 load("//toolchain/private:archive.bzl", "ARCHIVE_ATTRS", "archive_repository")
 load("//toolchain/private:components.bzl", "check_sysroot", "component_repository", "host_repository", "install_component")
 
@@ -50,7 +51,11 @@ def _components_impl(ctx):
         "linker": "@rust_gpu_front_end//linker" if archives else str(Label("//linker:spirv-ld")),
     })
     host_repository(name = "rust_gpu_host", archive = "@rust_gpu_front_end//:VERSIONS" if archives else None, sysroot = sysroots[0].path if sysroots else "")
+    is_checkout = not Label("//:MODULE.bazel").repo_name
+    handover_sources(name = "rust_gpu_handover_sources", enabled = is_checkout and not archives + sysroots)
+    handover_repository(name = "rust_gpu_handover", enabled = not is_checkout and not archives + sysroots)
     _installed("buildbox", ["bin", "glibc"])
+    _installed("chromium", ["bin"])
     _installed("mimalloc", ["licenses", "link"])
     _installed("rustc-dev", ["bin", "lib"])
     _installed("spirv-tools", ["bin", "licenses", "link"])

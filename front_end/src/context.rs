@@ -34,6 +34,7 @@ pub struct Context<'tcx> {
     pub layouts: LayoutCx<'tcx>,
     pub module: Module,
     pub types: FxHashMap<(Ty<'tcx>, Flavor), Type>,
+    pub debug_types: FxHashMap<Ty<'tcx>, Option<Id>>,
     /// Each constant allocation's variable, or `None` while its contents are being made.
     pub allocations: FxHashMap<AllocId, Option<Value>>,
     /// The function for each constant that is its address.
@@ -55,6 +56,7 @@ impl<'tcx> Context<'tcx> {
             layouts: LayoutCx::new(tcx, TypingEnv::fully_monomorphized()),
             module: Module::default(),
             types: FxHashMap::default(),
+            debug_types: FxHashMap::default(),
             allocations: FxHashMap::default(),
             addressed_functions: FxHashMap::default(),
             locations: FxHashMap::default(),
@@ -145,7 +147,7 @@ impl<'tcx> Context<'tcx> {
         let id = self.module.new_id();
         self.functions.insert(instance, id);
         // Only calls between generic functions can go on for ever.
-        let depth = if instance.args.non_erasable_generics().next().is_some() { self.depth + 1 } else { 0 };
+        let depth = if is_generic(instance) { self.depth + 1 } else { 0 };
         self.queue.push_back((instance, id, depth));
         id
     }
@@ -156,7 +158,8 @@ impl<'tcx> Context<'tcx> {
             return Ok(id);
         }
         let tcx = self.tcx;
-        if tcx.should_codegen_locally(instance) {
+        // rustc expects a crate to export its instances of a generic function that is never inlined. None here does.
+        if is_generic(instance) || tcx.should_codegen_locally(instance) {
             let limit = 4 * tcx.recursion_limit().0;
             if self.depth > limit {
                 let name = tcx.def_path_str(instance.def_id());
@@ -186,4 +189,8 @@ impl<'tcx> Context<'tcx> {
         push(&mut self.module.imports, Op::FunctionEnd, &[]);
         id
     }
+}
+
+fn is_generic(instance: Instance) -> bool {
+    instance.args.non_erasable_generics().next().is_some()
 }

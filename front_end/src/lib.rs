@@ -20,6 +20,8 @@ extern crate rustc_span;
 mod body;
 mod constants;
 mod context;
+mod debug_types;
+mod incremental;
 mod locations;
 mod module;
 mod queries;
@@ -89,6 +91,7 @@ impl CodegenBackend for FrontEnd {
     }
 
     fn provide(&self, providers: &mut Providers) {
+        incremental::provide(providers);
         queries::provide(providers);
     }
 

@@ -59,6 +59,8 @@ pub mod sets {
     pub const NOTES: &str = "NonSemantic.spirv-ld.Panic";
     pub const LOCATION: u32 = 0;
     pub const PANIC: u32 = 4;
+    pub const VALUE: u32 = 5;
+    pub const MEMORY: u32 = 6;
     pub const ADDRESS: &str = "NonSemantic.spirv-ld.Address";
     pub const WITHIN: u32 = 0;
     pub const DISTANCE: u32 = 1;

@@ -64,7 +64,7 @@ pub fn exercise_link(bytes: &[u8]) {
         "--optimize=performance",
         "--module-output=multiple",
         "--abort-strategy=debug-printf+inputs+backtrace",
-        "--spirv-metadata=full",
+        "--spirv-metadata=debug-info",
         "--no-early-report-zombies",
         "--preserve-bindings",
         "--capability=Int8",

@@ -4,6 +4,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Program;
 use crate::load::{Loader, Settings, upgrade};
 use crate::object::{Identity, Input, embedded_sources, sources, write};
+use crate::passes::lower::unite_loop_entries;
 use crate::passes::simplify::{drop_anchors_of_plain_calls, inline_small};
 use crate::progress::Progress;
 use crate::target::Target;
@@ -29,9 +30,10 @@ pub fn make_object(
     let upgraded = progress.pass("upgrade", || upgrade(&raw, target)).map_err(blame)?;
     let upgraded = upgraded.map(|words| Input::from_words(&raw.path.to_string_lossy(), words)).transpose()?;
     let raw = upgraded.as_ref().unwrap_or(&raw);
-    let exports =
-        progress.pass("load", || Loader::new(std::slice::from_ref(raw), Settings::default(), program).load_all())?;
+    let settings = Settings { keep_variables: true, ..Settings::default() };
+    let exports = progress.pass("load", || Loader::new(std::slice::from_ref(raw), settings, program).load_all())?;
     let roots = [program.entry_functions(), exports.clone()].concat();
+    progress.pass("unite loop entries", || unite_loop_entries(program));
     progress.pass("drop anchors", || drop_anchors_of_plain_calls(program, &roots));
     progress.pass("simplify", || inline_small(program, &roots));
 

@@ -45,7 +45,7 @@ pub struct LinkOptions {
     /// One module, or one for each entry point
     #[arg(long, value_name = "KIND", default_value = "single")]
     pub module_output: ModuleOutput,
-    /// The names and lines to keep
+    /// The names, lines and debug information to keep
     #[arg(long, value_name = "KIND", default_value = "none")]
     pub spirv_metadata: SpirvMetadata,
     /// What to optimise for
@@ -222,6 +222,7 @@ pub enum SpirvMetadata {
     None,
     NameVariables,
     Full,
+    DebugInfo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -260,6 +261,12 @@ pub struct Features {
 }
 
 impl LinkOptions {
+    /// OpenGL takes no such instructions, WGSL has no use for them, and SPIR-T cannot read them.
+    pub fn writes_debug_info(&self) -> bool {
+        let is_taken = ["vulkan", "spv"].iter().any(|family| self.target_env.name.starts_with(family));
+        self.spirv_metadata == SpirvMetadata::DebugInfo && is_taken && self.spirt_passes.is_empty()
+    }
+
     pub fn uses_qptr(&self) -> bool {
         self.spirt_passes.contains(&SpirtPass::Qptr)
     }

@@ -1,13 +1,13 @@
 """Runs a build script as an action."""
 
-load("//rules/private/actions:rustc.bzl", "execution_requirements", "helper_args")
+load("//rules/private/actions:rustc.bzl", "execution_requirements", "helper_args", "note_unused_sources")
 load("//toolchain/private:target_spec.bzl", "target_triple", "write_target_spec")
 load(":capabilities.bzl", "CAPABILITY_ATTRS", "target_features")
 load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "cargo_env", "expand_paths", "package_directory", "package_of")
 load(":host.bzl", "host_binary")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo")
-load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "is_for_cpu", "pin_mode", "spirv_target_env")
-load(":toolchain_types.bzl", "HOST")
+load(":settings.bzl", "SHADER_SETTINGS_ATTRS", "follows_cargo_on_edits", "is_for_cpu", "pin_mode", "spirv_target_env")
+load(":toolchain_types.bzl", "FRONT_END", "HOST")
 
 visibility("//...")
 
@@ -64,6 +64,9 @@ def _build_script_run_impl(ctx):
             args.add(script.links, format = "--links=%s").add(script.directives, format = "--links-directives=%s")
             args.add_all([script.out_dir], format_each = "--links-out-dir=%s", expand_directories = False)
 
+    unused_inputs = ctx.actions.declare_file(ctx.label.name + ".unused") if follows_cargo_on_edits(ctx, package) else None
+    note_unused_sources(args, unused_inputs, ctx.files.data)
+
     # The script's `$CARGO` is the helper.
     inputs += [ctx.executable.script, ctx.toolchains[HOST].helper]
     listing = ctx.actions.args().add_all(inputs).set_param_file_format("multiline").use_param_file("--inputs=%s", use_always = True)
@@ -71,7 +74,8 @@ def _build_script_run_impl(ctx):
         executable = ctx.executable._runner,
         arguments = [args, listing, ctx.actions.args().add("--").add(ctx.executable.script)],
         inputs = depset(inputs, transitive = [rust.files]),
-        outputs = [out_dir, directives],
+        outputs = [out_dir, directives] + ([unused_inputs] if unused_inputs else []),
+        unused_inputs_list = unused_inputs,
         execution_requirements = execution_requirements(ctx, env.values()),
         mnemonic = "RustBuildScript",
         progress_message = "Running build script %{label}",
@@ -93,7 +97,7 @@ _ATTRS = SHADER_SETTINGS_ATTRS | CAPABILITY_ATTRS | PACKAGE_ATTRS | {name: CRATE
     "_runner": attr.label(default = _RUNNER, executable = True, cfg = "exec"),
 }
 
-shader_build_script_run = rule(_build_script_run_impl, attrs = _ATTRS, toolchains = [HOST], cfg = pin_mode)
+shader_build_script_run = rule(_build_script_run_impl, attrs = _ATTRS, toolchains = [FRONT_END, HOST], cfg = pin_mode)
 
 # Without the transition, which would take its `link_deps` out of the exec configuration.
 host_build_script_run = rule(_build_script_run_impl, attrs = _ATTRS, toolchains = [HOST])

@@ -1,5 +1,6 @@
 """A crate as its attributes describe it, whichever machine it is then compiled for."""
 
+load(":handover.bzl", "crate_owner")
 load(":providers.bzl", "BuildScriptInfo", "CargoPackageInfo", "CrateInfo")
 
 visibility("//...")
@@ -40,7 +41,7 @@ def new_crate(ctx, *, name, root, srcs, **fields):
     Returns:
         A struct.
     """
-    key = "%s %s" % (ctx.label, name)
+    key = "%s %s" % (crate_owner(ctx.label), name)
     return struct(**({
         "aliases": {},  # From a dependency's label to its name here.
         "build_script": None,  # BuildScriptInfo
@@ -58,6 +59,7 @@ def new_crate(ctx, *, name, root, srcs, **fields):
         "remappings": [],  # Messages show `shown` for the directory `path`, or for `file`'s path less `path`.
         "root": root,
         "rustc_flags": [],
+        "skips_unread_sources": False,  # For a build script: whether only the sources that rustc read recompile it.
         "source_trees": [],  # `srcs` again as a few directories, which cost dependents' sandboxes far less.
         "srcs": srcs,
     } | fields))

@@ -7,7 +7,7 @@ Libraries are only ever reached through the exec configuration, so each is compi
 load("//rules/private/actions:host_compile.bzl", "compile_host_library", "compile_host_program", "lint_host_crate")
 load(":crate.bzl", "CRATE_ATTRS", "PACKAGE_ATTRS", "STABLE_ROOT", "crate_from_attributes", "merge_crate_infos")
 load(":providers.bzl", "BuildScriptInfo", "CrateInfo", "CrateSourceInfo")
-load(":settings.bzl", "to_cpu")
+load(":settings.bzl", "follows_cargo_on_edits", "to_cpu")
 load(":toolchain_types.bzl", "HOST")
 
 visibility("//...")
@@ -30,6 +30,7 @@ _PROGRAM_ATTRS = {
     "env_inherit": attr.string_list(),
     "launcher": attr.label(doc = "For a build script: its runner, which rustc then runs under.", executable = True, cfg = "exec"),
     "tools": attr.label_list(doc = "Like `data`, in the exec configuration.", allow_files = True, cfg = "exec"),
+    "_incremental": attr.label(default = "//rules:incremental"),
 }
 
 def host_library_providers(ctx, deps, crate_type, opt_level):
@@ -51,7 +52,8 @@ def _program_providers(ctx, crate_type, env):
     crate = crate_from_attributes(ctx, ctx.attr.deps + ctx.attr.shader_deps, ["main.rs", "{name}.rs", "lib.rs", "build.rs"])
     if ctx.attr.launcher:
         script_env = {name: value.replace(STABLE_ROOT, _SCRIPT_ROOT) for name, value in crate.env.items()}
-        crate = struct(**(_fields(crate) | {"env": script_env, "launcher": ctx.executable.launcher}))
+        script = {"env": script_env, "launcher": ctx.executable.launcher, "skips_unread_sources": follows_cargo_on_edits(ctx, crate.package)}
+        crate = struct(**(_fields(crate) | script))
     program = compile_host_program(ctx, crate, crate_type, ctx.attr.opt_level)
     data = ctx.attr.data + ctx.attr.tools
     runfiles = ctx.runfiles(ctx.files.data + ctx.files.tools + program.shared_libraries)

@@ -59,7 +59,7 @@ LINK_OPTIONS = {
     "spirt_keep_unstructured_cfg_in_dumps": _switch("--spirt-keep-unstructured-cfg-in-dumps", "Show SPIR-T before it is structurized."),
     "spirt_passes": _each("--spirt-passes", attr.string_list(doc = "SPIR-T passes, in order."), lambda value: [",".join(value)] if value else [], _SPIRT_PASSES),
     "spirt_strip_custom_debuginfo_from_dumps": _switch("--spirt-strip-custom-debuginfo-from-dumps", "Hide the front end's locations in SPIR-T dumps."),
-    "spirv_metadata": _choice("--spirv-metadata", "The names and lines to keep. The default follows `-c`.", ["none", "name-variables", "full"]),
+    "spirv_metadata": _choice("--spirv-metadata", "The names, lines and debug information to keep. The default follows `-c`.", ["none", "name-variables", "full", "debug-info"]),
     "spirv_val": _switch("--no-spirv-val", "Validate the final modules.", default = True),
     "structurize": _switch("--no-structurize", "Structurize control flow.", default = True),
     "uniform_buffer_standard_layout": _switch("--uniform-buffer-standard-layout", "Validate as with VK_KHR_uniform_buffer_standard_layout."),
@@ -77,9 +77,9 @@ DUMPS = dict(
     post_merge = "--dump-post-merge",
     zombies = "--print-zombie",
     all_zombies = "--print-all-zombie",
+    pre_inline = "--dump-pre-inline",
     specializer_log = "--specializer-debug",
     specializer_instances = "--specializer-dump-instances",
-    pre_inline = "--dump-pre-inline",
     post_inline = "--dump-post-inline",
     post_split = "--dump-post-split",
     spirt_passes = "--dump-spirt-passes",
@@ -88,8 +88,6 @@ DUMPS = dict(
     disassembly = "--dump-disassembly",
     timings = "--dump-timings",
 )
-
-_MODE_FLAGS = {"dbg": ["--spirv-metadata=full"], "fastbuild": [], "opt": ["--optimize=performance"]}
 
 # Flags in `codegen_args` that would change what the action writes, and what to use instead.
 _REFUSED = {flag: "`--output_groups=dump_%s`" % kind for kind, flag in DUMPS.items() if flag} | {
@@ -101,12 +99,13 @@ _REFUSED = {flag: "`--output_groups=dump_%s`" % kind for kind, flag in DUMPS.ite
     "--target-env": "the attribute `target_env`",
 }
 
-def link_flags(ctx, codegen_args):
+def link_flags(ctx, codegen_args, debug_flags):
     """Checks a binary's link attributes.
 
     Args:
         ctx: The context of a rule with `LINK_ATTRS`.
         codegen_args: The words of the flag of that name.
+        debug_flags: What `-c dbg` means to the linker in use.
 
     Returns:
         The flags for `spirv-ld link`. Later ones override earlier ones.
@@ -122,4 +121,5 @@ def link_flags(ctx, codegen_args):
             fail("`codegen_args` cannot hold %s, since an action writes only its declared outputs. Use %s." % (flag, _REFUSED[flag]))
 
     attributes = [word for name, option in LINK_OPTIONS.items() for word in option.words(getattr(ctx.attr, name))]
-    return ["--target-env=" + ctx.attr.target_env] + _MODE_FLAGS[ctx.var["COMPILATION_MODE"]] + attributes + codegen_args
+    mode_flags = {"dbg": debug_flags, "fastbuild": [], "opt": ["--optimize=performance"]}
+    return ["--target-env=" + ctx.attr.target_env] + mode_flags[ctx.var["COMPILATION_MODE"]] + attributes + codegen_args

@@ -42,13 +42,25 @@ def _choice_flag_impl(ctx):
 
 choice_flag = rule(_choice_flag_impl, attrs = TARGET_SCOPE | {"values": attr.string_list()}, build_setting = config.string(flag = True))
 
+bool_flag = rule(
+    lambda ctx: [SettingInfo(value = ctx.build_setting_value)],
+    doc = "A flag that also reaches the exec configuration, where proc macros and build scripts are compiled.",
+    attrs = {"scope": attr.string(mandatory = True, values = ["universal"])},
+    build_setting = config.bool(flag = True),
+)
+
 SHADER_SETTINGS_ATTRS = {
+    "_incremental": attr.label(default = "//rules:incremental"),
     "_rustc_flags": attr.label(default = "//rules:rustc_flags"),
     "_target_env": attr.label(default = "//rules/private:target_env"),
 }
 
 def is_for_cpu(ctx):
     return ctx.attr._target_env[SettingInfo].value in [CPU, UNIT_TEST]
+
+def follows_cargo_on_edits(ctx, package):
+    """Whether a package's build script is compiled and run again only when Cargo would do so."""
+    return bool(package and not package.published and ctx.attr._incremental[SettingInfo].value)
 
 def spirv_target_env(ctx):
     return DEFAULT_TARGET_ENV if is_for_cpu(ctx) else ctx.attr._target_env[SettingInfo].value

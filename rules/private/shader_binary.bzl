@@ -24,7 +24,7 @@ def _shader_binary_impl(ctx):
     if not roots:
         fail("there is nothing to link: give `srcs`, or a library in `deps`")
 
-    flags = link_flags(ctx, ctx.attr._codegen_args[SettingInfo].value)
+    flags = link_flags(ctx, ctx.attr._codegen_args[SettingInfo].value, ctx.toolchains[SHADER].debug_flags)
     libraries = [root[ShaderLibraryInfo] for root in roots]
     plan = link_plan(ctx.toolchains[SHADER].linker, libraries, flags)
     linked = link(ctx, plan, ctx.attr.multimodule, manifest_suffix = ".linked" if ctx.attr.wgsl_tool else "")
@@ -63,7 +63,7 @@ _shader_binary = rule(
         "deps": attr.label_list(providers = SHADER_DEP_PROVIDERS, cfg = to_target_env),
         "dumps": attr.string_list(doc = "Kinds of dump to add to the default outputs."),
         "target_env": attr.string(default = DEFAULT_TARGET_ENV, values = TARGET_ENVS),
-        "wgsl_for_browsers": attr.bool(doc = "Refuse WGSL with a barrier that only wgpu takes, which is otherwise a warning."),
+        "wgsl_for_browsers": attr.bool(doc = "Refuse WGSL that only wgpu takes, which is otherwise a warning."),
         "wgsl_tool": attr.label(doc = "Set only with `wgsl`, so that no other binary needs naga.", executable = True, cfg = "exec"),
         "_codegen_args": attr.label(default = "//rules:codegen_args"),
     },

@@ -20,12 +20,14 @@ def _shader_embed_impl(ctx):
         progress_message = "Embedding shader %{label}",
     )
 
+SHADER_EMBED_ATTRS = {
+    "out": attr.output(doc = "The file to write: `NAME.rs` or `NAME.h`.", mandatory = True),
+    "shader": attr.label(doc = "A `shader_binary`.", providers = [ShaderBinaryInfo], mandatory = True),
+    "_embed": attr.label(default = "//tools:shader-embed", executable = True, cfg = "exec"),
+}
+
 shader_embed = rule(
     _shader_embed_impl,
     doc = "Writes a Rust module or a C header with a binary's words, entry point names and binding numbers.",
-    attrs = {
-        "out": attr.output(doc = "The file to write: `NAME.rs` or `NAME.h`.", mandatory = True),
-        "shader": attr.label(doc = "A `shader_binary`.", providers = [ShaderBinaryInfo], mandatory = True),
-        "_embed": attr.label(default = "//tools:shader-embed", executable = True, cfg = "exec"),
-    },
+    attrs = SHADER_EMBED_ATTRS,
 )

@@ -22,13 +22,15 @@ def _shader_import_impl(ctx):
     library = library_info(made, [dep[ShaderLibraryInfo] for dep in ctx.attr.deps])
     return [library, DefaultInfo(files = depset([library.object])), OutputGroupInfo(objects = library.transitive_objects)]
 
+SHADER_IMPORT_ATTRS = SHADER_SETTINGS_ATTRS | {
+    "deps": attr.label_list(doc = "Libraries that define what the module imports.", providers = [ShaderLibraryInfo]),
+    "module": attr.label(doc = "The SPIR-V module.", allow_single_file = True, mandatory = True),
+}
+
 shader_import = rule(
     _shader_import_impl,
     doc = "Makes an object of a SPIR-V module, whose exported functions Rust calls through `extern` blocks.",
-    attrs = SHADER_SETTINGS_ATTRS | {
-        "deps": attr.label_list(doc = "Libraries that define what the module imports.", providers = [ShaderLibraryInfo]),
-        "module": attr.label(doc = "The SPIR-V module.", allow_single_file = True, mandatory = True),
-    },
+    attrs = SHADER_IMPORT_ATTRS,
     cfg = pin_mode,
     toolchains = [HOST, SHADER],
 )

@@ -104,19 +104,21 @@ def _shader_rust_project_impl(ctx):
         RunEnvironmentInfo(environment = {"RUST_PROJECT_TEMPLATE": template.short_path}),
     ]
 
+SHADER_RUST_PROJECT_ATTRS = {
+    "targets": attr.label_list(
+        doc = "Shader libraries and binaries. Their dependencies are described too.",
+        providers = [[ShaderLibraryInfo], [ShaderBinaryInfo]],
+        aspects = [_collect_crates],
+        mandatory = True,
+    ),
+    "_core_root": attr.label(default = "@rust_gpu_host//:library/core/src/lib.rs", allow_single_file = True),
+    "_rustc": attr.label(default = "@rust_gpu_host//:bin/rustc", allow_single_file = True),
+    "_writer": attr.label(default = "//tools:shader-rust-project", executable = True, cfg = "exec"),
+}
+
 shader_rust_project = rule(
     _shader_rust_project_impl,
     doc = "`bazel run` writes `rust-project.json` at the root of the workspace, for rust-analyzer.",
-    attrs = {
-        "targets": attr.label_list(
-            doc = "Shader libraries and binaries. Their dependencies are described too.",
-            providers = [[ShaderLibraryInfo], [ShaderBinaryInfo]],
-            aspects = [_collect_crates],
-            mandatory = True,
-        ),
-        "_core_root": attr.label(default = "@rust_gpu_host//:library/core/src/lib.rs", allow_single_file = True),
-        "_rustc": attr.label(default = "@rust_gpu_host//:bin/rustc", allow_single_file = True),
-        "_writer": attr.label(default = "//tools:shader-rust-project", executable = True, cfg = "exec"),
-    },
+    attrs = SHADER_RUST_PROJECT_ATTRS,
     executable = True,
 )

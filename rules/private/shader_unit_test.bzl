@@ -30,20 +30,22 @@ def _shader_unit_test_impl(ctx):
         RunEnvironmentInfo(environment = env),
     ]
 
+SHADER_UNIT_TEST_ATTRS = {
+    "crate": attr.label(
+        doc = "A `shader_library`, a member of a crate set, or `NAME.crate` for the sources of a `shader_binary`.",
+        providers = [[CrateInfo], [ShaderBinaryInfo]],
+        mandatory = True,
+        cfg = to_unit_test,
+    ),
+    "data": attr.label_list(doc = "Files that the tests read.", allow_files = True),
+    "deps": attr.label_list(doc = "Libraries that only the tests use.", providers = [CrateInfo], cfg = to_cpu),
+    "env": attr.string_dict(doc = "Variables for the tests, with `$(rootpath)` expanded."),
+}
+
 shader_unit_test = rule(
     _shader_unit_test_impl,
     doc = "Compiles a shader crate and its dependencies for the CPU, and runs its `#[test]`s.",
-    attrs = {
-        "crate": attr.label(
-            doc = "A `shader_library`, a member of a crate set, or `NAME.crate` for the sources of a `shader_binary`.",
-            providers = [[CrateInfo], [ShaderBinaryInfo]],
-            mandatory = True,
-            cfg = to_unit_test,
-        ),
-        "data": attr.label_list(doc = "Files that the tests read.", allow_files = True),
-        "deps": attr.label_list(doc = "Libraries that only the tests use.", providers = [CrateInfo], cfg = to_cpu),
-        "env": attr.string_dict(doc = "Variables for the tests, with `$(rootpath)` expanded."),
-    },
+    attrs = SHADER_UNIT_TEST_ATTRS,
     test = True,
     toolchains = [HOST],
 )

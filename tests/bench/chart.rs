@@ -2,7 +2,7 @@
 
 use support::serde_json::Value;
 
-use crate::rows::{Goal, ROWS};
+use crate::rows::{AGAINST_REFERENCE, Goal, ROWS};
 
 const WIDTH: usize = 760;
 const TOP: usize = 64;
@@ -25,9 +25,11 @@ fn rectangle(x: f64, y: usize, width: f64, height: usize, colour: &str) -> Strin
 
 /// `ratios` is what `--json` printed.
 pub fn draw(ratios: &Value) -> String {
-    let bars: Vec<_> = (ROWS.iter())
+    let bars: Vec<_> = (ROWS.iter().filter(|row| row.sides == AGAINST_REFERENCE))
         .filter_map(|row| match row.goal {
-            Goal::AtLeast(goal) => Some((row.name, ratios[row.name].as_f64()?, goal)),
+            Goal::AtLeast(goal) | Goal::Kernels { mean: goal, .. } => {
+                Some((row.name, ratios[row.name].as_f64()?, goal))
+            }
             _ => None,
         })
         .collect();

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use support::{read_text, run};
 
 use crate::Bench;
-use crate::measure::{measure, median};
+use crate::measure::measure;
 use crate::project::{self, NEXUS, SMALL};
 use crate::report::{Comparison, Unit};
 
@@ -19,14 +19,31 @@ struct Edit {
 
 const GAIN: &str = "GAIN: f32 = 1.0";
 
-pub fn small(bench: &Bench) -> Comparison {
+#[derive(Clone, Copy)]
+pub enum Config {
+    Default,
+    Incremental,
+}
+
+impl Config {
+    fn build(self, bench: &Bench) -> Command {
+        let mut bazel = bench.project.bazel("build");
+        if let Self::Incremental = self {
+            let options = read_text(bench.project.workspace.rules.join(".bazelrc"));
+            bazel.args(options.lines().filter_map(|line| line.strip_prefix("build:incremental ")));
+        }
+        bazel
+    }
+}
+
+pub fn small(bench: &Bench, config: Config) -> Comparison {
     let edit = Edit { files: vec![format!("own/{}/lib.rs", SMALL.name)], text: GAIN };
-    let (mut bazel, mut cargo) = (bench.project.bazel("build"), bench.reference().build(SMALL, &[]));
+    let (mut bazel, mut cargo) = (config.build(bench), bench.reference().build(SMALL, &[]));
     run(&mut cargo);
     compare(bench, &edit, bazel.arg(SMALL.label()), &mut cargo, 10, bench.rounds(11))
 }
 
-pub fn nexus(bench: &Bench) -> Comparison {
+pub fn nexus(bench: &Bench, config: Config) -> Comparison {
     let edit = Edit {
         files: vec!["nexus/source/src_rbd_shaders/dynamics/multibody/contact_constraints.rs".into()],
         text: "normal_a * (d * 0.5",
@@ -34,7 +51,7 @@ pub fn nexus(bench: &Bench) -> Comparison {
     // As an rlib, which builds the dependencies and skips a minute of linking.
     run(bench.reference().cargo(NEXUS.directory, "build").args(["--package", NEXUS.name]));
     let mut cargo = bench.reference().build(NEXUS, &["--module-output=multiple"]);
-    compare(bench, &edit, bench.project.bazel("build").arg(NEXUS.label()), &mut cargo, 0, bench.rounds(1))
+    compare(bench, &edit, config.build(bench).arg(NEXUS.label()), &mut cargo, 0, bench.rounds(3))
 }
 
 pub fn many(bench: &Bench) -> Comparison {
@@ -82,5 +99,5 @@ fn compare(
     for (file, original) in &originals {
         workspace.write(file, original);
     }
-    Comparison { values: [median(reference), median(ours)], unit: Unit::Seconds, rounds }
+    Comparison::new(Unit::Seconds, [reference, ours])
 }

@@ -1,138 +1,172 @@
-//! How fast optimised modules run: against the reference's, and against GLSL's.
+//! How fast optimised modules run: against the reference's, against GLSL's, and iterators against index loops.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use shader_run::gpu::{
-    Contents, Descriptor, DescriptorType, Gpu, Options, Resources, Session, Shader, ShaderStageFlags, Slot,
-};
+use shader_run::gpu::{Contents, Draw, Gpu, Options, Session, Shader, ShaderStageFlags};
 
 use crate::measure::median;
 use crate::project::component;
-use crate::report::{Comparison, Unit};
-use crate::workloads::{Workload, glsl_twins, workloads};
+use crate::report::{Comparison, Kernel, Unit};
+use crate::workloads::{self, Launch, Workload};
 use crate::{Bench, links};
 
 const SIDES: [&str; 2] = ["reference", "ours"];
 const ROUNDS: usize = 5;
+/// A round repeats a kernel for about this long, within `REPEATS`.
+const ROUND_SECONDS: f64 = 0.1;
+const REPEATS: [usize; 2] = [2, 100];
 
-/// The size of the workloads, and how often a round dispatches each.
-struct Effort {
-    rows: u32,
-    dispatches: usize,
-}
-
-const FOR_A_CPU: Effort = Effort { rows: 512, dispatches: 10 };
+/// The rows of the workloads.
+const FOR_A_CPU: u32 = 512;
 /// 64,000 workgroups, within the 65,535 that every device takes.
-const FOR_A_GPU: Effort = Effort { rows: 8000, dispatches: 40 };
+const FOR_A_GPU: u32 = 8000;
 
-/// The rows that run modules.
 #[derive(Clone, Copy)]
 pub enum Kernels {
     Linkers,
-    /// Twins of GLSL kernels, from this binary of `glsl/BUILD.bazel`.
+    /// Twins of GLSL kernels, from this binary of `twins/BUILD.bazel`.
     Glsl(&'static str),
+    Iterators,
 }
 
-pub const ROWS: [(&str, Kernels); 3] = [
-    ("gpu_time", Kernels::Linkers),
-    ("glsl", Kernels::Glsl("checked")),
-    ("glsl_unchecked", Kernels::Glsl("unchecked")),
-];
-
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    support::run(Command::new("cp").args(["-rLT", "--no-preserve=mode"]).arg(from).arg(to));
+impl Kernels {
+    fn workloads(self, rows: u32) -> Vec<Workload> {
+        match self {
+            Self::Linkers => workloads::of_both_linkers(rows),
+            Self::Glsl(binary) => workloads::glsl_twins(binary, rows),
+            Self::Iterators => workloads::iterator_twins(rows),
+        }
+    }
 }
 
 /// Writes both sides' modules into `DIRECTORY/GROUP/SIDE`.
 pub fn export(bench: &Bench, kernels: Kernels, directory: &Path) {
-    if let Kernels::Glsl(binary) = kernels {
-        for (side, built) in SIDES.iter().zip(["reference", &format!("{binary}.spvs")]) {
-            copy(&Path::new("tests/bench/glsl").join(built), &directory.join(binary).join(side));
+    let copy = |group: &str, sides: [PathBuf; 2]| {
+        for (from, to) in sides.iter().zip(SIDES.map(|side| directory.join(group).join(side))) {
+            fs::create_dir_all(&to).unwrap();
+            support::run(Command::new("cp").args(["-rLT", "--no-preserve=mode"]).arg(from).arg(to));
         }
-        return;
-    }
-    for (group, case) in [("inferi", links::INFERI_OPT), ("kernels", links::KERNELS)] {
-        let measured = links::measured(bench, case);
-        for (side, linked) in SIDES.iter().zip([&measured.reference, &measured.ours]) {
-            copy(&linked.directory.join("modules"), &directory.join(group).join(side));
+    };
+    let built = |path: &str| Path::new("tests/bench/twins").join(path);
+    match kernels {
+        Kernels::Glsl(binary) => copy(binary, ["glsl", &format!("{binary}.spvs")].map(built)),
+        Kernels::Iterators => copy("iterators", ["index_loops.spvs", "iterators.spvs"].map(built)),
+        Kernels::Linkers => {
+            for (group, case) in [("inferi", links::INFERI_OPT), ("kernels", links::KERNELS)] {
+                let measured = links::measured(bench, case);
+                copy(group, [&measured.reference, &measured.ours].map(|side| side.directory.join("modules")));
+            }
         }
     }
 }
 
-pub fn on_lavapipe(bench: &Bench, kernels: Kernels) -> Comparison {
-    let directory = bench.project.scratch("gpu_time");
+fn exported(bench: &Bench, kernels: Kernels) -> PathBuf {
+    let directory = bench.project.scratch("exported");
     export(bench, kernels, &directory);
-    let gpu = Gpu::open(&Options { lavapipe: Some(component("vulkan").join("run")), validate: false }).unwrap();
-    compare(&gpu, kernels, &directory, &FOR_A_CPU, bench.rounds(ROUNDS))
+    directory
+}
+
+fn modules(directory: &Path, group: &str, entry_point: &str) -> [Vec<u32>; 2] {
+    let file = entry_point.replace("::", "-") + ".spv";
+    SIDES.map(|side| shader_manifest::read_module(&directory.join(group).join(side).join(&file)).unwrap())
+}
+
+fn mean(workloads: &[Workload], compare: impl Fn(&Workload) -> Comparison) -> Comparison {
+    let kernel =
+        |workload: &Workload| Kernel { name: workload.entry_point, set: workload.set, comparison: compare(workload) };
+    Comparison::mean(workloads.iter().map(kernel).collect())
+}
+
+pub fn bytes(bench: &Bench, kernels: Kernels) -> Comparison {
+    let directory = exported(bench, kernels);
+    mean(&kernels.workloads(FOR_A_CPU), |workload| {
+        let modules = modules(&directory, workload.group, workload.entry_point);
+        Comparison::once(Unit::Bytes, modules.map(|module| size_of_val(&module[..]) as f64))
+    })
+}
+
+pub fn on_lavapipe(bench: &Bench, kernels: Kernels) -> Comparison {
+    let options = Options { lavapipe: Some(component("vulkan").join("run")), validate: false };
+    compare(&options, &kernels.workloads(FOR_A_CPU), &exported(bench, kernels), bench.rounds(ROUNDS))
 }
 
 /// Runs what [`export`] wrote on the machine's own device.
 pub fn on_gpu(kernels: Kernels, directory: &Path, rounds: Option<usize>) -> Comparison {
-    compare(&Gpu::open(&Options::default()).unwrap(), kernels, directory, &FOR_A_GPU, rounds.unwrap_or(ROUNDS))
+    compare(&Options::default(), &kernels.workloads(FOR_A_GPU), directory, rounds.unwrap_or(ROUNDS))
 }
 
-/// Geometric means over the kernels.
-fn compare(gpu: &Gpu, kernels: Kernels, directory: &Path, effort: &Effort, rounds: usize) -> Comparison {
+fn compare(options: &Options, workloads: &[Workload], directory: &Path, rounds: usize) -> Comparison {
+    let gpu = Gpu::open(options).unwrap();
     eprintln!("on {}:", gpu.name());
-    let workloads = match kernels {
-        Kernels::Linkers => workloads(effort.rows),
-        Kernels::Glsl(binary) => glsl_twins(binary, effort.rows),
-    };
-    let mut logarithms = [0.0; 2];
-    for workload in &workloads {
-        let values = time(gpu, directory, workload, effort, rounds);
-        eprintln!("| {:<28} | {} |", workload.entry_point, Comparison { values, unit: Unit::Seconds, rounds }.cells());
-        logarithms = [0, 1].map(|side| logarithms[side] + values[side].ln());
-    }
-    Comparison { values: logarithms.map(|sum| (sum / workloads.len() as f64).exp()), unit: Unit::Seconds, rounds }
+    mean(workloads, |workload| time(&gpu, directory, workload, rounds))
 }
 
-fn time(gpu: &Gpu, directory: &Path, workload: &Workload, effort: &Effort, rounds: usize) -> [f64; 2] {
-    let Workload { entry_point, output, .. } = *workload;
-    let slot = |binding| Slot { set: 0, binding, element: 0 };
-    let descriptors = (0..).zip(&workload.buffers).map(|(binding, buffer)| Descriptor {
-        slot: slot(binding),
-        kind: DescriptorType::STORAGE_BUFFER,
-        contents: Contents::Buffer(buffer.bytes()),
+fn time(gpu: &Gpu, directory: &Path, workload: &Workload, rounds: usize) -> Comparison {
+    let Workload { group, entry_point, launch, .. } = *workload;
+    let stages: &[_] = match launch {
+        Launch::Dispatch { .. } => &[(entry_point, ShaderStageFlags::COMPUTE)],
+        Launch::Draw { .. } => &[("cover", ShaderStageFlags::VERTEX), (entry_point, ShaderStageFlags::FRAGMENT)],
+    };
+    let code: Vec<_> = stages.iter().map(|(entry_point, _)| modules(directory, group, entry_point)).collect();
+    let sides: [Vec<_>; 2] = [0, 1].map(|side| {
+        let stages = stages.iter().zip(&code);
+        stages.map(|(&(entry_point, stage), code)| Shader { code: &code[side], entry_point, stage }).collect()
     });
-    let resources = Resources { descriptors: descriptors.collect(), ..Resources::default() };
-    let file = entry_point.replace("::", "-") + ".spv";
-    let modules =
-        SIDES.map(|side| shader_manifest::read_module(&directory.join(workload.group).join(side).join(&file)).unwrap());
-    let shaders = modules.each_ref().map(|code| Shader { code, entry_point, stage: ShaderStageFlags::COMPUTE });
-    let workgroups = [workload.workgroups, 1, 1];
-
-    let [expected, actual] = shaders.each_ref().map(|shader| {
-        let session = Session::new(gpu, &resources).unwrap();
-        session.dispatch(shader, workgroups).unwrap();
-        let Contents::Buffer(bytes) = session.read(slot(output)).unwrap() else { unreachable!() };
-        bytes
-    });
-    assert!(expected != workload.buffers[output as usize].bytes(), "`{entry_point}` wrote nothing");
-    check_equal(entry_point, &expected, &actual);
+    let resources = workload.resources();
+    let outputs = sides.each_ref().map(|shaders| output(&Session::new(gpu, &resources).unwrap(), shaders, workload));
+    check_equal(entry_point, launch, outputs);
 
     // One session, so that both sides run on the same memory.
-    let (session, mut times) = (Session::new(gpu, &resources).unwrap(), [Vec::new(), Vec::new()]);
+    let session = Session::new(gpu, &resources).unwrap();
+    let seconds = |shaders: &[Shader], repeats| {
+        let times = match launch {
+            Launch::Dispatch { workgroups, .. } => session.time(&shaders[0], [workgroups, 1, 1], repeats),
+            Launch::Draw { size } => session.time_draw(shaders, &triangle(size), repeats),
+        };
+        median(times.unwrap().iter().map(|time| time.as_secs_f64()))
+    };
+    let repeats = ((ROUND_SECONDS / seconds(&sides[0], 1)) as usize).clamp(REPEATS[0], REPEATS[1]);
+    let mut times = [Vec::new(), Vec::new()];
     for _ in 0..rounds {
-        for (shader, times) in shaders.iter().zip(&mut times) {
-            times.extend(session.time(shader, workgroups, effort.dispatches).unwrap());
+        for (shaders, times) in sides.iter().zip(&mut times) {
+            times.push(seconds(shaders, repeats));
         }
     }
-    times.map(|times| median(times.iter().map(|time| time.as_secs_f64())))
+    Comparison::new(Unit::Seconds, times)
+}
+
+fn triangle(size: [u32; 2]) -> Draw {
+    Draw { size, vertex_count: 3, attributes: Vec::new(), workgroups: [0; 3] }
+}
+
+/// The floats of the output buffer, or the channels of the picture.
+fn output(session: &Session, shaders: &[Shader], workload: &Workload) -> Vec<f32> {
+    match workload.launch {
+        Launch::Dispatch { workgroups, output } => {
+            session.dispatch(&shaders[0], [workgroups, 1, 1]).unwrap();
+            let Contents::Buffer(bytes) = session.read(workloads::slot(output)).unwrap() else { unreachable!() };
+            assert!(bytes != workload.inputs[output as usize].bytes(), "`{}` wrote nothing", workload.entry_point);
+            bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect()
+        }
+        Launch::Draw { size } => {
+            let picture = session.draw(shaders, &triangle(size)).unwrap();
+            let pixels = picture.rgba().as_chunks::<4>().0;
+            assert!(pixels.iter().any(|pixel| *pixel != pixels[0]), "`{}` drew one colour", workload.entry_point);
+            picture.rgba().iter().map(|&channel| channel.into()).collect()
+        }
+    }
 }
 
 /// Vulkan lets a compiler fuse and reorder arithmetic, so the last bits may differ.
-fn check_equal(entry_point: &str, expected: &[u8], actual: &[u8]) {
-    if expected == actual {
-        return;
+fn check_equal(entry_point: &str, launch: Launch, [expected, actual]: [Vec<f32>; 2]) {
+    for (index, (expected, actual)) in expected.into_iter().zip(actual).enumerate() {
+        let tolerance = match launch {
+            Launch::Dispatch { .. } => 1e-4 * expected.abs().max(1.0),
+            Launch::Draw { .. } => 1.0,
+        };
+        let agrees = expected.to_bits() == actual.to_bits() || (expected - actual).abs() <= tolerance;
+        assert!(agrees, "`{entry_point}` wrote {actual} at {index}, and its twin {expected}");
     }
-    let floats = |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)).collect::<Vec<_>>();
-    for (index, (expected, actual)) in floats(expected).into_iter().zip(floats(actual)).enumerate() {
-        let close = (expected - actual).abs() <= 1e-4 * expected.abs().max(1.0);
-        assert!(close, "`{entry_point}` wrote {actual} at {index}, and with the reference {expected}");
-    }
-    eprintln!("`{entry_point}` agrees to 1e-4, but not to the bit");
 }

@@ -33,14 +33,23 @@ pub const KERNELS: Case = case("kernels", project::KERNELS, 1);
 pub const INFERI: Case = Case { optimize: false, ..case("inferi", project::INFERI, 3) };
 pub const NEXUS: Case = Case { optimize: false, ..case("nexus", project::NEXUS, 3) };
 pub const INFERI_OPT: Case = case("inferi_opt", project::INFERI, 3);
-pub const NEXUS_OPT: Case = case("nexus_opt", project::NEXUS, 1);
+pub const NEXUS_OPT: Case = case("nexus_opt", project::NEXUS, 3);
 pub const NEXUS_SINGLE_OPT: Case = Case { multimodule: false, ..case("nexus_single_opt", project::NEXUS, 1) };
+
+impl Case {
+    fn flags(self) -> Vec<&'static str> {
+        let mut flags = vec![if self.multimodule { "--module-output=multiple" } else { "--module-output=single" }];
+        flags.extend((!self.optimize).then_some("--no-spirv-opt"));
+        flags
+    }
+}
 
 /// Ours is brief, and so noisier than the reference.
 const OUR_RUNS_PER_ROUND: usize = 3;
 
 pub struct Side {
-    cost: Cost,
+    /// For each round.
+    costs: Vec<Cost>,
     /// Holds `modules`, a file or a directory.
     pub directory: PathBuf,
 }
@@ -49,7 +58,6 @@ pub struct Measured {
     pub ours: Side,
     pub reference: Side,
     reference_spirv_opt_seconds: f64,
-    rounds: usize,
 }
 
 /// Several rows read each case, which runs once.
@@ -63,25 +71,22 @@ fn run(bench: &Bench, case: Case) -> Measured {
     let (project, reference) = (bench.project, bench.reference());
     ours::build(project, &case.shaders.label());
     let link = Link::of(project, &case.shaders.label());
-    let mut flags = vec![if case.multimodule { "--module-output=multiple" } else { "--module-output=single" }];
-    flags.extend((!case.optimize).then_some("--no-spirv-opt"));
+    let flags = case.flags();
     let [our_directory, their_directory] =
         ["ours", "reference"].map(|side| project.scratch(&format!("{}/{side}", case.name)));
 
-    let (rounds, mut our_costs, mut their_links) = (bench.rounds(case.rounds), Vec::new(), Vec::new());
-    for _ in 0..rounds {
-        our_costs.extend((0..OUR_RUNS_PER_ROUND).map(|_| link.run(&flags, &our_directory)));
+    let (mut our_costs, mut their_links) = (Vec::new(), Vec::new());
+    for _ in 0..bench.rounds(case.rounds) {
+        our_costs.push(Cost::median(&[(); OUR_RUNS_PER_ROUND].map(|()| link.run(&flags, &our_directory))));
         their_links.push(reference.link(case.shaders, &flags));
     }
     reference.save_modules(case.shaders, &their_directory);
     let [our_count, their_count] = [&our_directory, &their_directory].map(|directory| modules(directory).len());
     assert_eq!(our_count, their_count, "the linkers wrote different numbers of modules");
-    let their_costs: Vec<_> = their_links.iter().map(|linked| linked.cost).collect();
     Measured {
-        ours: Side { cost: Cost::median(&our_costs), directory: our_directory },
-        reference: Side { cost: Cost::median(&their_costs), directory: their_directory },
+        ours: Side { costs: our_costs, directory: our_directory },
+        reference: Side { costs: their_links.iter().map(|linked| linked.cost).collect(), directory: their_directory },
         reference_spirv_opt_seconds: median(their_links.iter().map(|linked| linked.spirv_opt_seconds)),
-        rounds,
     }
 }
 
@@ -95,27 +100,43 @@ pub fn total_bytes(files: &[PathBuf]) -> f64 {
     files.iter().map(|file| file.metadata().unwrap().len() as f64).sum()
 }
 
-fn compare(bench: &Bench, case: Case, unit: Unit, value: fn(&Side) -> f64) -> Comparison {
+fn compare(bench: &Bench, case: Case, unit: Unit, values: fn(&Side) -> Vec<f64>) -> Comparison {
     let measured = measured(bench, case);
-    Comparison { values: [value(&measured.reference), value(&measured.ours)], unit, rounds: measured.rounds }
+    Comparison::new(unit, [&measured.reference, &measured.ours].map(values))
+}
+
+fn seconds(side: &Side) -> Vec<f64> {
+    side.costs.iter().map(|cost| cost.seconds).collect()
 }
 
 pub fn time(bench: &Bench, case: Case) -> Comparison {
-    compare(bench, case, Unit::Seconds, |side| side.cost.seconds)
+    compare(bench, case, Unit::Seconds, seconds)
+}
+
+/// With `spirv-opt -O` on our side too. The reference's rounds are those of `case`.
+pub fn stock_time(bench: &Bench, case: Case) -> Comparison {
+    let reference = seconds(&measured(bench, case).reference);
+    let (link, directory) = (Link::of(bench.project, &case.shaders.label()), bench.project.scratch("stock"));
+    let flags = [case.flags(), vec!["--optimize=stock"]].concat();
+    let ours = reference.iter().map(|_| link.run(&flags, &directory).seconds).collect();
+    Comparison::new(Unit::Seconds, [reference, ours])
 }
 
 pub fn memory(bench: &Bench, case: Case) -> Comparison {
-    compare(bench, case, Unit::Megabytes, |side| side.cost.peak_bytes)
+    compare(bench, case, Unit::Megabytes, |side| side.costs.iter().map(|cost| cost.peak_bytes).collect())
 }
 
 pub fn bytes(bench: &Bench, case: Case) -> Comparison {
-    compare(bench, case, Unit::Bytes, |side| total_bytes(&modules(&side.directory)))
+    compare(bench, case, Unit::Bytes, |side| vec![total_bytes(&modules(&side.directory))])
 }
 
+/// The SPIR-V of every crate that `small` depends on, with its source text.
 pub fn object_bytes(bench: &Bench) -> Comparison {
     ours::build(bench.project, &project::SMALL.label());
-    let (raw, objects) = Link::of(bench.project, &project::SMALL.label()).library_files();
-    Comparison { values: [total_bytes(&raw), total_bytes(&objects)], unit: Unit::Megabytes, rounds: 1 }
+    let objects = Link::of(bench.project, &project::SMALL.label()).dependencies();
+    let texts: Vec<_> = objects.iter().map(|object| object.with_extension("spvsrc")).collect();
+    let ours = total_bytes(&objects) + total_bytes(&texts);
+    Comparison::once(Unit::Megabytes, [bench.reference().dependency_bytes(project::SMALL), ours])
 }
 
 /// The reference's time, and what that would be if its `spirv-opt` passes ran in our SPIRV-Tools.
@@ -131,7 +152,7 @@ pub fn newer_tools(bench: &Bench, unoptimized: Case, optimized: Case) -> Compari
         let options = Options { validator_options: Some(lenient), ..Default::default() };
         optimizer.optimize(shader_manifest::read_module(&module).unwrap(), &mut |_| {}, Some(options)).unwrap();
     }
-    let total = shipped.reference.cost.seconds;
+    let total = median(seconds(&shipped.reference));
     let with_newer = total - shipped.reference_spirv_opt_seconds + start.elapsed().as_secs_f64();
-    Comparison { values: [total, with_newer], unit: Unit::Seconds, rounds: 1 }
+    Comparison::once(Unit::Seconds, [total, with_newer])
 }

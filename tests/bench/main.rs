@@ -7,10 +7,12 @@ mod growth;
 mod links;
 mod measure;
 mod ours;
+mod programs;
 mod project;
 mod reference;
 mod report;
 mod rows;
+mod validation;
 mod workloads;
 
 use std::cell::OnceCell;
@@ -20,14 +22,14 @@ use std::time::Instant;
 
 use project::Project;
 use reference::Reference;
-use rows::{ROWS, Row};
+use rows::{ROWS, Row, Work};
 
 const USAGE: &str = "\
 Usage: ./bazelw run -c opt //tests/bench -- [OPTIONS] [ROW...]
 
   --json          print {\"ROW\": ratio}, and the tables on standard error
   --rounds=N      measure each row N times
-  --export=DIR    only write the modules that `gpu_time` and the `glsl` rows run
+  --export=DIR    only write the modules that `gpu_time`, `iterators` and the `glsl` rows run
   --gpu=DIR       only run those modules, on this machine's GPU; needs no Bazel
   --chart=FILE    only draw the ratios that `--json` printed, as SVG";
 
@@ -84,7 +86,8 @@ fn main() -> ExitCode {
     }
 
     let chosen = ROWS.iter().filter(|row| names.is_empty() || names.contains(&row.name));
-    let timed = chosen.clone().filter_map(|row| Some((row, gpu::ROWS.iter().find(|(name, _)| *name == row.name)?.1)));
+    let timed =
+        chosen.clone().filter_map(|row| if let Work::Run(kernels) = row.work { Some((row, kernels)) } else { None });
     match task {
         Task::Measure => return print(&measure_rows(&Bench::new(&Project::lay_out(), rounds), chosen), json),
         Task::Export(directory) => {
@@ -105,7 +108,7 @@ fn measure_rows<'a>(bench: &Bench, rows: impl Iterator<Item = &'a Row>) -> Vec<(
     let start = Instant::now();
     eprintln!("Working in {}. The first run builds the dependencies.", bench.project.workspace.directory.display());
     rows.map(|row| {
-        let comparison = (row.measure)(bench);
+        let comparison = row.measure(bench);
         eprintln!("{:>4} s {}", start.elapsed().as_secs(), report::line(row, &comparison));
         (row, comparison)
     })
@@ -121,6 +124,6 @@ fn print(results: &[(&Row, report::Comparison)], json: bool) -> ExitCode {
     } else {
         println!("\n{tables}");
     }
-    let all_met = results.iter().all(|(row, comparison)| row.goal.is_met_by(comparison.ratio()));
+    let all_met = results.iter().all(|(row, comparison)| row.goal.is_met_by(comparison));
     if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -15,7 +15,6 @@ pub struct Link {
     execution_root: PathBuf,
     object: Vec<String>,
     link: Vec<String>,
-    libraries: Vec<Vec<String>>,
 }
 
 /// Builds some binaries, and leaves on disk all that their links read.
@@ -41,13 +40,8 @@ impl Link {
         };
         let actions: Vec<_> = graph["actions"].as_array().unwrap().iter().map(words).collect();
         let link = actions.iter().find(|action| action[1] == "link").unwrap().clone();
-        let maker = |object: &str| actions.iter().find(|action| output_of(action) == object).unwrap().clone();
-        Self {
-            execution_root: project.workspace.output_base().join("execroot/_main"),
-            object: maker(&link[2]),
-            libraries: link.iter().filter_map(|word| word.strip_prefix("--library=")).map(maker).collect(),
-            link,
-        }
+        let object = actions.iter().find(|action| output_of(action) == link[2]).unwrap().clone();
+        Self { execution_root: project.workspace.output_base().join("execroot/_main"), object, link }
     }
 
     /// Makes the object and links it, into `DIRECTORY/modules` and `DIRECTORY/manifest.json`.
@@ -68,9 +62,9 @@ impl Link {
         measure(Command::new(self.execution_root.join(&words[0])).args(&words[1..]).current_dir(&self.execution_root)).0
     }
 
-    /// The dependencies' raw modules, and their objects.
-    pub fn library_files(&self) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let root = &self.execution_root;
-        self.libraries.iter().map(|action| (root.join(&action[2]), root.join(output_of(action)))).unzip()
+    /// The objects of all crates but the binary's own.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        let objects = self.link[3..].iter().filter(|word| word.ends_with(".spvo"));
+        objects.map(|word| self.execution_root.join(word.trim_start_matches("--library="))).collect()
     }
 }

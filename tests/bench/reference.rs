@@ -84,6 +84,18 @@ impl<'a> Reference<'a> {
         Linked { cost: Cost { seconds: link, ..cost }, spirv_opt_seconds: seconds("link_spirv_opt").sum() }
     }
 
+    /// The size of the SPIR-V in the rlibs that a crate depends on, which holds their source text.
+    pub fn dependency_bytes(&self, shaders: Shaders) -> f64 {
+        let mut cargo = self.cargo(shaders.directory, "build");
+        let messages = support::run(cargo.args(["--package", shaders.name, "--message-format=json"]));
+        let messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let files = messages.filter_map(|message| Some(PathBuf::from(message["filenames"][0].as_str()?)));
+        let is_library = |file: &PathBuf| {
+            file.starts_with(self.target_directory.join(TARGET)) && file.extension() == Some("rlib".as_ref())
+        };
+        files.filter(is_library).map(|file| spirv_bytes(&read(file)) as f64).sum()
+    }
+
     /// Copies a crate's last modules to `DIRECTORY/modules`, named as `spirv-ld` names them.
     pub fn save_modules(&self, shaders: Shaders, directory: &Path) {
         let name = shaders.name.replace('-', "_") + ".spv.json";
@@ -101,11 +113,23 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// Copies the rules' specification of the target, which is the only one that the front end accepts.
+/// The size of the modules in an `ar` archive.
+fn spirv_bytes(archive: &[u8]) -> usize {
+    const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+    let (mut rest, mut total) = (archive.strip_prefix(b"!<arch>\n").unwrap(), 0);
+    while let Some((header, body)) = rest.split_at_checked(60) {
+        let size: usize = str::from_utf8(&header[48..58]).unwrap().trim().parse().unwrap();
+        total += if body.starts_with(&SPIRV_MAGIC) { size } else { 0 };
+        rest = &body[size.next_multiple_of(2)..];
+    }
+    total
+}
+
+/// Copies the rules' specification of the target, which is the only one that rust-gpu's front end accepts.
 fn write_target_spec(project: &Project) -> PathBuf {
     let query = format!("outputs('.*/{TARGET}.json', deps({}))", crate::project::SMALL.label());
-    let graph =
-        support::run(project.bazel("aquery").args(["--output=jsonproto", "--include_file_write_contents", &query]));
+    let flags = ["--@rules_rust_gpu//rules:front_end=rust-gpu", "--output=jsonproto", "--include_file_write_contents"];
+    let graph = support::run(project.bazel("aquery").args(flags).arg(query));
     let graph: Value = serde_json::from_str(&graph).unwrap();
     let name = format!("{TARGET}.json");
     project.workspace.write(&name, graph["actions"][0]["fileContents"].as_str().unwrap());

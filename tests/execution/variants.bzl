@@ -22,7 +22,7 @@ def link_variants(prefix, library, **kwargs):
     variants = []
     for kind, capabilities, wgsl in [("words", [], False), ("native", NATIVE_INTEGERS, False), ("wgsl", [], True)]:
         shader = "%s_%s" % (prefix, kind)
-        shader_binary(name = shader, capabilities = capabilities, multimodule = True, tags = ["manual"], wgsl = wgsl, deps = [library], **kwargs)
+        shader_binary(name = shader, capabilities = capabilities, multimodule = True, tags = ["manual"], visibility = ["//tests/execution/browser:__pkg__"], wgsl = wgsl, deps = [library], **kwargs)
 
         # WGSL is always made from a link with full metadata, so `dbg` would repeat `fastbuild`.
         variants.append(struct(shader = shader, modes = [mode for mode in MODES if not (wgsl and mode == "dbg")], wgsl = wgsl))

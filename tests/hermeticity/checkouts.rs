@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
 use support::bazel::Workspace;
-use support::{list, path_from_env, read, read_text};
+use support::{list, path_from_env, read, read_text, run};
 
 pub const BINARIES: [&str; 2] = ["//examples/shaders:sunset", "//examples/shaders:terrain"];
 pub const EVERY_OUTPUT: &str = "--output_groups=+dumps,+objects";
@@ -12,6 +14,13 @@ pub const EVERY_OUTPUT: &str = "--output_groups=+dumps,+objects";
 pub fn scratch(name: &str) -> PathBuf {
     path_from_env("TEST_TMPDIR").join(name)
 }
+
+pub static UNPACKED_ARCHIVE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let directory = scratch("archive");
+    std::fs::create_dir_all(&directory).unwrap();
+    run(Command::new("tar").arg("-xzf").arg(path_from_env("TOOLCHAIN_ARCHIVE")).arg("-C").arg(&directory));
+    directory
+});
 
 pub fn archive_sha256() -> String {
     read_text(path_from_env("TOOLCHAIN_ARCHIVE").with_added_extension("sha256")).trim().to_owned()

@@ -86,24 +86,6 @@ fn from_git() {
 }
 
 #[test]
-fn the_toolchain_archive_carries_the_licences_of_what_it_packs() {
-    let listing = run(Command::new("tar").arg("-tzf").arg(path_from_env("TOOLCHAIN_ARCHIVE")));
-    for notice in [
-        "host/licenses/cargo/LICENSE-THIRD-PARTY",
-        "host/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION",
-        "host/licenses/libzlib-",
-        "host/licenses/rust/COPYRIGHT.html",
-        "host/licenses/sysroot_linux-64-",
-        "licenses/rustc_codegen_spirv/",
-        "linker/licenses/mimalloc/LICENSE",
-        "linker/licenses/spirt-0.4.0/LICENSE",
-        "linker/licenses/spirv-tools-20",
-    ] {
-        assert!(listing.lines().any(|member| member.starts_with(notice)), "{notice}");
-    }
-}
-
-#[test]
 fn a_toolchain_archive_with_the_wrong_hash_is_refused() {
     let workspace = consumer(&"0".repeat(64), from_source_archive);
     assert_mentions(&workspace.build_error(&["//shaders:all"]), &[&format!("Checksum was {}", archive_sha256())]);

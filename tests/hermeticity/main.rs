@@ -2,7 +2,9 @@
 
 mod checkouts;
 mod client;
+mod compatibility;
 mod downstream;
 mod faults;
+mod licences;
 mod remote;
 mod server;

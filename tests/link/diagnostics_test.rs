@@ -6,8 +6,8 @@ use std::process::Command;
 const MISTAKES: &str = "tests/link/mistakes.rs";
 const THROUGH_CALLS: &str = "tests/link/unsupported_through_calls.rs";
 
-/// Links a source's objects. Returns the linker's messages if it fails.
-fn link(source: &str, flags: &[&str]) -> Option<String> {
+/// Links a source's objects. Returns whether that worked, and the linker's messages.
+fn run_linker(source: &str, flags: &[&str]) -> (bool, String) {
     let test = std::thread::current().name().unwrap().to_owned();
     let output = Path::new(&std::env::var("TEST_TMPDIR").unwrap()).join(test).with_extension("spv");
     let result = Command::new(std::env::var("SPIRV_LD").unwrap())
@@ -18,7 +18,13 @@ fn link(source: &str, flags: &[&str]) -> Option<String> {
         .output()
         .unwrap();
     assert_eq!(output.exists(), result.status.success());
-    (!result.status.success()).then(|| String::from_utf8(result.stderr).unwrap())
+    (result.status.success(), String::from_utf8(result.stderr).unwrap())
+}
+
+/// The messages of a link that fails.
+fn link(source: &str, flags: &[&str]) -> Option<String> {
+    let (linked, messages) = run_linker(source, flags);
+    (!linked).then_some(messages)
 }
 
 fn error_of(entry_point: &str) -> String {
@@ -51,7 +57,15 @@ fn assert_says(error: &str, words: &[&str]) {
 
 #[test]
 fn code_that_is_not_reached_causes_no_error() {
-    assert_eq!(link(MISTAKES, &["--entry-point", "faultless"]), None);
+    assert_eq!(run_linker(MISTAKES, &["--entry-point", "faultless"]), (true, String::new()));
+}
+
+#[test]
+fn a_barrier_inside_recursion_is_a_warning() {
+    let (linked, warning) = run_linker(MISTAKES, &["--entry-point", "recursive_barrier"]);
+    assert!(linked, "{warning}");
+    assert_says(&warning, &["warning:", "inside recursion", "help:"]);
+    assert_lines(&warning, MISTAKES, &["waits", "calls-descend"]);
 }
 
 #[test]
@@ -63,6 +77,14 @@ fn a_deferred_error_has_its_chain_of_calls() {
         assert_eq!(error.matches("is mutable").count(), 1, "{error}");
         assert!(!error.contains("never_called") && !error.contains("SCALE"), "{error}");
     }
+}
+
+#[test]
+fn allocation_is_one_error_at_the_users_line() {
+    let error = error_of("allocates");
+    assert_says(&error, &["cannot allocate", "help:", "heapless"]);
+    assert_lines(&error, MISTAKES, &["collects"]);
+    assert_eq!(error.matches("error:").count(), 1, "{error}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! One entry point for each mistake. A test finds a line by the word in its comment.
 #![no_std]
 #![feature(asm_experimental_arch)]
+extern crate alloc;
+
 use core::arch::asm;
 use spirv_std::arch::Derivative;
 use spirv_std::glam::{Mat4, Vec4};
@@ -63,4 +65,23 @@ pub fn two_classes<'a>(
     #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &'a [u32],
 ) {
     *shared = &data[0]; // keeps
+}
+
+fn descend(data: &mut [u32], depth: usize) {
+    if depth > 0 {
+        descend(data, depth - 1);
+        spirv_std::arch::workgroup_memory_barrier_with_group_sync(); // waits
+        data[depth] += data[depth - 1];
+    }
+}
+
+#[spirv(compute(threads(4)))]
+pub fn recursive_barrier(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    descend(data, data[0] as usize); // calls-descend
+}
+
+#[spirv(compute(threads(1)))]
+pub fn allocates(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
+    let odd: alloc::vec::Vec<_> = data.iter().copied().filter(|number| number % 2 == 1).collect(); // collects
+    data[0] = odd[data[1] as usize];
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 use rspirv::dr::Module;
 use rspirv::spirv::Op;
 use shader_manifest::{Manifest, read_module};
+use support::spirv::without_debug_info;
 
 const MODES: [&str; 3] = ["fastbuild", "opt", "dbg"];
 
@@ -14,7 +15,8 @@ fn manifest(binary: &str, mode: &str) -> Manifest {
 }
 
 fn modules(manifest: &Manifest) -> Vec<Module> {
-    let load = |file| rspirv::dr::load_words(read_module(&manifest.path_of(file)).unwrap()).unwrap();
+    let load =
+        |file| rspirv::dr::load_words(without_debug_info(&read_module(&manifest.path_of(file)).unwrap())).unwrap();
     manifest.files().into_iter().map(load).collect()
 }
 
@@ -44,7 +46,8 @@ fn assert_capabilities(binary: &str, entry_point: &str, expected: &str) {
     for mode in MODES {
         let manifest = manifest(binary, mode);
         let entry = manifest.entry_points.iter().find(|entry| entry.name == entry_point).unwrap();
-        let module = rspirv::dr::load_words(read_module(&manifest.path_of(&entry.file)).unwrap()).unwrap();
+        let module =
+            rspirv::dr::load_words(without_debug_info(&read_module(&manifest.path_of(&entry.file)).unwrap())).unwrap();
         let declared = module.capabilities.iter().map(|it| format!("{:?}", it.operands[0].unwrap_capability()));
         let beyond_the_basics = declared.filter(|name| !["Shader", "VulkanMemoryModel"].contains(&name.as_str()));
         assert_eq!(sorted(beyond_the_basics.collect()), expected, "{binary}, {mode}");

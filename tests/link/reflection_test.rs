@@ -113,6 +113,7 @@ fn a_stripped_module_is_described_as_fully() {
             assert!(rspirv::dr::load_words(module(mode, name)).unwrap().debug_names.is_empty());
             let (mut stripped, full) = (entry_point(mode, name), entry_point("dbg", name));
             stripped["sha256"] = full["sha256"].clone();
+            stripped["extensions"].as_array_mut().unwrap().push(json!("SPV_KHR_non_semantic_info"));
             assert_eq!(stripped, full);
         }
     }

@@ -5,7 +5,7 @@ load("//rules/private:host.bzl", "host_test")
 _MODE = "//command_line_option:compilation_mode"
 
 _every_mode = transition(
-    implementation = lambda _settings, _attr: {mode: {_MODE: mode} for mode in ["dbg", "fastbuild", "opt"]},
+    implementation = lambda _settings, attr: {mode: {_MODE: mode} for mode in attr.modes},
     inputs = [],
     outputs = [_MODE],
 )
@@ -28,7 +28,10 @@ def _in_modes_impl(ctx):
 in_modes = rule(
     _in_modes_impl,
     doc = "The outputs of some binaries under each `-c MODE`, in `NAME/MODE/`.",
-    attrs = {"binaries": attr.label_list(cfg = _every_mode)},
+    attrs = {
+        "binaries": attr.label_list(cfg = _every_mode),
+        "modes": attr.string_list(default = ["dbg", "fastbuild", "opt"]),
+    },
 )
 
 def _text_file_impl(ctx):

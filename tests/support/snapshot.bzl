@@ -9,6 +9,7 @@ _PATHS = [
     "bazelw",
     "docs/BUILD.bazel",
     "docs/images",
+    "examples/BUILD.bazel",
     "examples/consumer/MODULE.bazel",
     "examples/consumer/crates",
     "examples/consumer/shaders",

@@ -42,3 +42,24 @@ pub fn entry_points(manifest: impl AsRef<Path>) -> Vec<EntryPoint> {
 pub fn entry_point_names(manifest: impl AsRef<Path>) -> Vec<String> {
     entry_points(manifest).into_iter().map(|entry| entry.name).collect()
 }
+
+/// A module's instructions, each with its first word.
+pub fn instructions(module: &[u32]) -> impl Iterator<Item = &[u32]> {
+    let mut rest = &module[5..];
+    std::iter::from_fn(move || rest.split_off(..(rest.first()? >> 16) as usize))
+}
+
+/// The string that starts at the first of these words.
+pub fn string(words: &[u32]) -> String {
+    String::from_utf8(words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()).unwrap()
+}
+
+/// The module without the instructions of `NonSemantic.Shader.DebugInfo.100`, which `rspirv` cannot load.
+pub fn without_debug_info(module: &[u32]) -> Vec<u32> {
+    const IMPORT: u16 = 11;
+    const EXTENDED: u16 = 12;
+    let is_set = |inst: &&[u32]| inst[0] as u16 == IMPORT && string(&inst[2..]) == "NonSemantic.Shader.DebugInfo.100";
+    let set = instructions(module).find(is_set).map(|import| import[1]);
+    let kept = instructions(module).filter(|inst| inst[0] as u16 != EXTENDED || Some(inst[3]) != set);
+    module[..5].iter().chain(kept.flatten()).copied().collect()
+}

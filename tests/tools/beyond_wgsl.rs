@@ -10,9 +10,8 @@ pub fn clock(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mu
 }
 
 #[spirv(compute(threads(1)))]
-pub fn bytes(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u32]) {
-    data[0] += 1;
-    data[1] = (data[0] as u8 * data[2] as u8) as u32; // type
+pub fn bytes(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [u8] /* type */) {
+    data[1] = data[0] * data[2];
 }
 
 #[spirv(vertex)]

@@ -24,7 +24,7 @@ fn the_manifest_names_each_entry_point_in_its_file() {
 fn what_wgsl_cannot_express_is_an_error_at_the_rust_line() {
     let source = read_text(Path::new("tests/tools/beyond_wgsl.rs")).unwrap();
     let scratch = Path::new(&std::env::var("TEST_TMPDIR").unwrap()).to_owned();
-    for (entry_point, comment) in [("clock", "// instruction"), ("bytes", "// type"), ("layered", "// builtin")] {
+    for (entry_point, comment) in [("clock", "// instruction"), ("bytes", "/* type */"), ("layered", "// builtin")] {
         let manifest = format!("tests/tools/beyond_wgsl_{entry_point}.json");
         let output = Command::new(std::env::var("SHADER_WGSL").unwrap())
             .args(["from-spirv", &manifest, &manifest])
@@ -32,7 +32,7 @@ fn what_wgsl_cannot_express_is_an_error_at_the_rust_line() {
             .output()
             .unwrap();
         let error = String::from_utf8(output.stderr).unwrap();
-        let (number, line) = (1..).zip(source.lines()).find(|(_, line)| line.ends_with(comment)).unwrap();
+        let (number, line) = (1..).zip(source.lines()).find(|(_, line)| line.contains(comment)).unwrap();
         assert!(!output.status.success() && error.starts_with("error: WGSL cannot express this: "), "{error}");
         assert!(error.contains(&format!("tests/tools/beyond_wgsl.rs:{number}:")) && error.contains(line), "{error}");
     }

@@ -1,9 +1,9 @@
 //! Runs a build script as Cargo would, and takes this machine's paths out of what it leaves.
 
-use crate::Result;
 use crate::directives::Directives;
 use crate::invocation::{Invocation, STABLE_ROOT, capture, messages, real_root};
 use crate::stage::{self, SCRIPT_ROOT};
+use crate::{Result, unused};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
@@ -32,7 +32,7 @@ fn run_in_stage(invocation: &Invocation, root: &str, stage: &str) -> Result<()> 
 
     // The script runs in its package's directory, where the stable root would name the wrong place.
     let mut script = invocation.command(stage)?;
-    script.current_dir(directory).env("OUT_DIR", format!("{root}/{out_dir}")).env("RUSTC", &rustc);
+    script.current_dir(&directory).env("OUT_DIR", format!("{root}/{out_dir}")).env("RUSTC", &rustc);
     script.envs(cfg_variables(&rustc, invocation.all("target-flag"))?);
     let dependencies = invocation.all("links").zip(invocation.all("links-directives"));
     for ((links, directives), out_dir) in dependencies.zip(invocation.all("links-out-dir")) {
@@ -53,6 +53,11 @@ fn run_in_stage(invocation: &Invocation, root: &str, stage: &str) -> Result<()> 
     if invocation.optional("show-warnings").is_some() {
         directives.values("warning").for_each(|warning| eprintln!("warning: {warning}"));
     }
+    // Cargo's rule: a script that names nothing to watch depends on its whole package.
+    let printed = Directives::from_stdout(&String::from_utf8_lossy(&output.stdout));
+    let names_nothing = !printed.0.iter().any(|(key, _)| key.starts_with("rerun-if-"));
+    let watched = printed.values("rerun-if-changed").chain(names_nothing.then_some(stage));
+    unused::list(invocation, Path::new(stage), watched.map(|path| directory.join(path)))?;
     directives.save(invocation.required("directives")?, root, out_dir)?;
     stabilize_paths(Path::new(out_dir), &|text| unstage(text).replace(root, STABLE_ROOT))
 }

@@ -25,7 +25,7 @@ def new_cargo(ctx):
         ctx: The context of `crate_set`.
 
     Returns:
-        struct(run, manifest, directory). `run` takes a list of arguments, and returns what `ctx.execute` does.
+        struct(run, rustc, manifest, directory). `run` takes a list of arguments, and returns what `ctx.execute` does.
     """
     manifest = ctx.path(ctx.attr.manifest)
     if not manifest.exists or manifest.basename != "Cargo.toml":
@@ -48,6 +48,7 @@ def new_cargo(ctx):
     }
     return struct(
         run = lambda arguments: ctx.execute([program] + arguments, environment = env, working_directory = str(directory), timeout = _TIMEOUT_SECONDS),
+        rustc = env["RUSTC"],
         manifest = directory.get_child("Cargo.toml"),
         directory = directory,
     )

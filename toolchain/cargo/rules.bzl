@@ -14,6 +14,7 @@ rules = struct(
     host_build_script_run = host_build_script_run,
     host_group = host_group,
     host_library = host_library,
+    macro_opt_level = select({Label("//rules/private:optimizes_macros"): 3, "//conditions:default": 0}),
     mistake = _mistake,
     shader_binary = shader_binary,
     shader_build_script_run = shader_build_script_run,

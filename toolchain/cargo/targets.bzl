@@ -68,6 +68,9 @@ def unit_targets(ctx, units, places, env, builds, lints):
     near_attribute = [index for index, unit in units.items() if unit.package.name == "spirv-std-macros" or unit.package.origin == "path"]
     may_have_entry_points = set(closure(near_attribute, dependents.get, len(units)))
 
+    macros = [index for index, unit in units.items() if unit.role == "proc-macro" and ctx.attr.kind == "spirv"]
+    in_macros = set(closure(macros, lambda index: units[index].deps.keys(), len(units)))
+
     targets = {}
     for index, unit in units.items():
         if unit.package.id not in places:
@@ -81,7 +84,7 @@ def unit_targets(ctx, units, places, env, builds, lints):
             named[_name(unit)] = _build_script_run(ctx, units, places, unit, units[crate], _compile_settings(units, builds, crate))
         else:
             entry_points = index in may_have_entry_points and unit.package.name != "spirv-std"
-            named[_name(unit)] = _crate(ctx, units, places, unit, entry_points, _compile_settings(units, builds, index))
+            named[_name(unit)] = _crate(ctx, units, places, unit, entry_points, index in in_macros, _compile_settings(units, builds, index))
     return {package: named.values() for package, named in targets.items()}
 
 def _compile_settings(units, builds, index):
@@ -129,7 +132,7 @@ def _package_targets(ctx, package, places, env, lint_flags):
         call("filegroup", name = package.slug + ".files", srcs = code('[":" + file for file in set(%s)]' % files)),
     ])
 
-def _crate(ctx, units, places, unit, may_have_entry_points, settings):
+def _crate(ctx, units, places, unit, may_have_entry_points, is_in_macro, settings):
     package, annotation = unit.package, unit.package.annotation
     deps = dependency_attributes(units, places, unit.deps)
     common = dict(
@@ -166,7 +169,7 @@ def _crate(ctx, units, places, unit, may_have_entry_points, settings):
     return call(
         "rules.host_library",
         crate_type = "proc-macro" if unit.role == "proc-macro" else None,
-        opt_level = 0 if unit.for_build else ctx.attr.opt_level,
+        opt_level = code("rules.macro_opt_level") if is_in_macro else 0 if unit.for_build else ctx.attr.opt_level,
         shader_deps = replacement,
         **common
     )

@@ -2,6 +2,7 @@
 
 use crate::directives::Directives;
 use crate::invocation::{Invocation, STABLE_ROOT, capture, messages, real_root};
+use crate::worker::end_with_this_process;
 use crate::{Result, dump, remedies, rust_gpu};
 use std::collections::BTreeSet;
 use std::fs;
@@ -19,15 +20,19 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
     if invocation.optional("dump-directory").is_some() {
         return dump::survive(invocation, &output);
     }
-    let messages = messages(&output).replace(&format!("{}/", real_root()?), "");
-    eprint!("{messages}");
-    if output.status.success() {
-        return Ok(ExitCode::SUCCESS);
+    eprint!("{}", report(invocation, &output)?);
+    Ok(if output.status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// What rustc printed, and after a failure, what to do about it.
+pub fn report(invocation: &Invocation, output: &Output) -> Result<String> {
+    let mut messages = messages(output).replace(&format!("{}/", real_root()?), "");
+    if !output.status.success() {
+        for remedy in remedies::for_failure(invocation, &messages) {
+            messages += &format!("help: {remedy}\n");
+        }
     }
-    for remedy in remedies::for_failure(invocation, &messages) {
-        eprintln!("help: {remedy}");
-    }
-    Ok(ExitCode::FAILURE)
+    Ok(messages)
 }
 
 pub fn rustc(invocation: &Invocation) -> Result<Command> {
@@ -46,24 +51,34 @@ pub fn rustc(invocation: &Invocation) -> Result<Command> {
 
 pub fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
     let scratch = invocation.required("scratch")?;
-    let dep_info = format!("{scratch}/loaded.d");
+    let dep_info = dep_info_path(invocation)?;
     let loaded_crates = invocation.optional("loaded-crates");
     let mut rustc = rustc(invocation)?;
     rustc.args(["--out-dir", scratch]).args(flags).args(invocation.all("emit").map(|kind| format!("--emit={kind}")));
     if loaded_crates.is_some() {
         rustc.args(["-Zbinary-dep-depinfo", &format!("--emit=dep-info={dep_info}")]);
     }
-    let output = capture(&mut rustc)?;
+    let output = capture(end_with_this_process(&mut rustc))?;
     if let Some(path) = loaded_crates.filter(|_| output.status.success()) {
         fs::write(path, crate_ids(&fs::read_to_string(dep_info)?))?;
     }
     Ok(output)
 }
 
+pub fn dep_info_path(invocation: &Invocation) -> Result<String> {
+    Ok(format!("{}/loaded.d", invocation.required("scratch")?))
+}
+
+/// rustc writes an empty rule of Make for each file.
+pub fn files_read(dep_info: &str) -> impl Iterator<Item = String> {
+    let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
+    rules.filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ")))
+}
+
 /// A crate's id is the middle of its metadata file's name, `libID.rmeta`.
 fn crate_ids(dep_info: &str) -> String {
-    let files = dep_info.lines().filter_map(|line| line.strip_suffix(".rmeta:")?.rsplit('/').next());
-    let ids: BTreeSet<_> = files.filter_map(|file| file.strip_prefix("lib")).collect();
+    let id = |file: String| Some(file.strip_suffix(".rmeta")?.rsplit('/').next()?.strip_prefix("lib")?.to_owned());
+    let ids: BTreeSet<_> = files_read(dep_info).filter_map(id).collect();
     ids.into_iter().map(|id| format!("{id}\n")).collect()
 }
 

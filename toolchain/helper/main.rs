@@ -2,10 +2,10 @@
 //!
 //! Usage: `helper MODE [--OPTION=VALUE]... -- COMMAND...`
 
-mod build_script;
 mod compile;
 mod directives;
 mod dump;
+mod incremental;
 mod invocation;
 mod remedies;
 mod rust_gpu;
@@ -28,11 +28,11 @@ fn run() -> Result<ExitCode> {
     let mut arguments = std::env::args().skip(1);
     match arguments.next().as_deref() {
         Some("compile") => compile::run(&Invocation::parse(arguments)?),
-        Some("build-script") => build_script::run(&Invocation::parse(arguments)?),
         Some("dump") => dump::run(&Invocation::parse(arguments)?),
         Some("try") => dump::try_command(&Invocation::parse(arguments)?),
         Some("check") => dump::check(&Invocation::parse(arguments)?),
-        Some("worker") => worker::run(arguments.collect()),
+        Some("worker") => worker::run_command(arguments.collect()),
+        Some("incremental") => incremental::run(arguments.collect()),
         // The helper is also `$CARGO`, which macros ask for their workspace's manifest.
         Some("locate-project") => locate_project(arguments),
         other => Err(format!("`{}` is not available in a Bazel action", other.unwrap_or_default()).into()),

@@ -10,7 +10,7 @@ pub fn for_failure(invocation: &Invocation, messages: &str) -> Vec<String> {
             Some(package) => format!(
                 "the dependency `{package}` needs `std`, which shaders do not have. In Cargo.toml, give it \
                  `default-features = false`, or move it under `[target.'cfg(not(target_arch = \"spirv\"))'.dependencies]`. \
-                 `cargo tree -e features -i {package}` shows what asks for it."
+                 `cargo tree --target all -e features -i {package}` shows what asks for it."
             ),
             None => format!(
                 "shaders have no `std`. Start the root file of {label} with `#![no_std]`, or with \

@@ -7,6 +7,18 @@ visibility("//...")
 # A front end works only with the Rust that compiles its proc macros and supplies its `core`.
 _VERSIONS = "Rust %s, rustc_codegen_spirv %s" % (RUST, FRONT_END)
 
+# Some crates come with no licence text, only with its name in their manifest.
+_NOTICES = """Where the licence notices are:
+
+linker/       linker/licenses/
+front_end/    linker/licenses/ for the crates that it links, and host/licenses/rust/ for rustc's
+bin/, lib/    licenses/ for rustc_codegen_spirv, and host/licenses/ for rustc and libgcc
+host/         host/licenses/
+
+For a crate that has only a Cargo.toml there, that names its authors and its licence,
+whose text is in host/licenses/rust/licenses/.
+"""
+
 _PACK = """
 set -euo pipefail
 archive=$1 hash=$2
@@ -18,16 +30,19 @@ sha256sum <"$archive" | cut -c-64 >"$hash"
 def _toolchain_archive_impl(ctx):
     versions = ctx.actions.declare_file(ctx.label.name + "/VERSIONS")
     ctx.actions.write(versions, _VERSIONS + "\n")
+    notices = ctx.actions.declare_file("NOTICES", sibling = versions)
+    ctx.actions.write(notices, _NOTICES)
     places = {
         versions.dirname: "",
         ctx.attr._front_end.label.workspace_root: "",
         ctx.attr._host.label.workspace_root: "host/",
         ctx.executable._linker.dirname: "linker/",
         ctx.file._code_generator.dirname: "front_end/",
+        ctx.file._rustc.dirname: "front_end/",
     }
     for licenses in ctx.attr._linker_licenses:
         places.update({licenses.label.workspace_root + inner: "linker/licenses/" for inner in ["/licenses", ""]})
-    members = [versions, ctx.file._code_generator] + ctx.files._front_end + ctx.files._host + ctx.files._linker + ctx.files._linker_licenses
+    members = [versions, notices, ctx.file._code_generator, ctx.file._rustc] + ctx.files._front_end + ctx.files._host + ctx.files._linker + ctx.files._linker_licenses
     args = ctx.actions.args().add(ctx.outputs.out).add(ctx.outputs.hash)
     args.add_all(["--transform=s|^%s/|%s|" % place for place in places.items()])
     listing = ctx.actions.args().add_all(members).set_param_file_format("multiline").use_param_file("--files-from=%s", use_always = True)
@@ -54,12 +69,13 @@ toolchain_archive = rule(
         "_host": attr.label(default = "@rust_gpu_host//:all_files"),
         "_linker": attr.label(default = "//linker:spirv-ld", executable = True, cfg = "exec"),
         "_linker_licenses": attr.label_list(default = ["@%s//:licenses" % name for name in ["rust_gpu_linker_crates", "rust_gpu_mimalloc", "rust_gpu_spirv_tools"]]),
+        "_rustc": attr.label(default = "//toolchain/rustc", allow_single_file = True, cfg = "exec"),
     },
 )
 
 _OWN_FRONT_END = """load("%s", "own_front_end_toolchain")
 
-own_front_end_toolchain(name = "front_end", backend = "libfront_end.so", libraries = ["//:libraries"], rustc = "//:bin/rustc-main", visibility = ["//visibility:public"])
+own_front_end_toolchain(name = "front_end", backend = "libfront_end.so", libraries = ["//:libraries"], rustc = "rustc", visibility = ["//visibility:public"])
 """
 
 def _archive_repository_impl(ctx):

@@ -7,6 +7,8 @@ exports_files([
     "bin/rustfmt",
     "bin/x86_64-conda-linux-gnu-gcc",
     "lib/libgcc_s.so.1",
+    "library/alloc/src",
+    "library/alloc/src/lib.rs",
     "library/compiler-builtins/compiler-builtins/src/lib.rs",
     "library/core/src/lib.rs",
 ])
@@ -63,6 +65,11 @@ filegroup(
 )
 
 filegroup(
+    name = "alloc_data",
+    srcs = glob(["library/alloc/src/**"]),
+)
+
+filegroup(
     name = "compiler_builtins_data",
     srcs = glob([
         "library/compiler-builtins/compiler-builtins/src/**",
@@ -88,15 +95,7 @@ filegroup(
 )
 
 # For running `core`'s own tests.
-exports_files([
-    "library/alloc/src/lib.rs",
-    "library/coretests/tests/lib.rs",
-])
-
-filegroup(
-    name = "alloc_data",
-    srcs = glob(["library/alloc/src/**"]),
-)
+exports_files(["library/coretests/tests/lib.rs"])
 
 filegroup(
     name = "coretests_srcs",

@@ -58,12 +58,19 @@ action_helper = rule(
 )
 
 def _host_toolchain_impl(ctx):
-    return [platform_common.ToolchainInfo(rust = _stock_rust(ctx), helper = ctx.executable.helper, clippy = ctx.file._clippy)]
+    return [platform_common.ToolchainInfo(
+        rust = _stock_rust(ctx),
+        helper = ctx.executable.helper,
+        clippy = ctx.file._clippy,
+        # From an output's `short_path` to the file that stands in for it.
+        handover = {"../" + file.path.partition("/files/")[2]: file for file in ctx.files._handover},
+    )]
 
 host_toolchain = rule(
     _host_toolchain_impl,
     attrs = _STOCK_RUST_ATTRS | {
         "helper": attr.label(executable = True, cfg = "exec"),
         "_clippy": attr.label(default = "@rust_gpu_host//:bin/clippy-driver", allow_single_file = True),
+        "_handover": attr.label(default = "@rust_gpu_handover//:all_files"),
     },
 )

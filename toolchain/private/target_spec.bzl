@@ -1,5 +1,7 @@
 """The SPIR-V targets, and rustc's description of each."""
 
+load("//rules/private:toolchain_types.bzl", "FRONT_END")
+
 visibility("//...")
 
 DEFAULT_TARGET_ENV = "vulkan1.2"
@@ -19,7 +21,7 @@ def target_triple(target_env):
     return "spirv-unknown-" + _front_end_spelling(target_env)
 
 def target_spec(target_env):
-    """The front end refuses any specification but this one.
+    """rust-gpu's front end refuses any specification but this one.
 
     Args:
         target_env: One of `TARGET_ENVS`.
@@ -50,7 +52,8 @@ def target_spec(target_env):
     }
 
 def write_target_spec(ctx, target_env):
-    """Writes the specification under the name that rustc takes for the target's triple."""
+    """Writes the chosen front end's specification, under the name that rustc takes for the target's triple."""
+    additions = {} if ctx.toolchains[FRONT_END].is_rust_gpu else {"max-atomic-width": 64}
     spec = ctx.actions.declare_file("%s.target/%s.json" % (ctx.label.name, target_triple(target_env)))
-    ctx.actions.write(spec, json.encode_indent(target_spec(target_env)))
+    ctx.actions.write(spec, json.encode_indent(target_spec(target_env) | additions))
     return spec

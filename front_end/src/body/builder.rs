@@ -53,11 +53,16 @@ impl<'a, 'tcx> Builder<'a, 'tcx> {
             && let Some(location) = self.cx.location(self.span)
             && self.written_location.replace(location) != Some(location)
         {
-            let module = &mut self.cx.module;
-            let head = [module.void().0, module.new_id(), module.instruction_set(sets::NOTES), sets::LOCATION];
-            let range = location.range.map(|number| module.word(number).id);
-            push(&mut self.code, Op::ExtInst, &[&head, &[location.file], &range]);
+            let [a, b, c, d] = location.range.map(|number| self.cx.module.word(number).id);
+            self.note(sets::LOCATION, &[location.file, a, b, c, d]);
         }
+    }
+
+    /// Tells the linker something about the code that follows.
+    pub fn note(&mut self, kind: u32, operands: &[Id]) {
+        let module = &mut self.cx.module;
+        let head = [module.void().0, module.new_id(), module.instruction_set(sets::NOTES), kind];
+        push(&mut self.code, Op::ExtInst, &[&head, operands]);
     }
 
     pub fn statement(&mut self, op: Op, operands: &[u32]) {

@@ -6,9 +6,10 @@ use crate::context::{Layout, Result, unsupported};
 use crate::module::{Id, Value};
 use rspirv::spirv::Op;
 use rustc_abi::ExternAbi;
+use rustc_hir::def_id::DefId;
 use rustc_middle::mir::{self, Operand};
 use rustc_middle::ty::{self, Instance, InstanceKind, Ty};
-use rustc_span::Spanned;
+use rustc_span::{Spanned, sym};
 
 enum Callee {
     Direct(Id),
@@ -61,6 +62,7 @@ impl<'tcx> Body<'_, 'tcx> {
                     Some(value) => return Ok(value),
                     None => Callee::Direct(self.builder.cx.function(Instance::new_raw(item, instance.args))?),
                 },
+                InstanceKind::Item(item) if self.is_allocator(item) => return self.call_allocator(item),
                 _ => match self.library_function(instance, &arguments, result)? {
                     Some(value) => return Ok(value),
                     None => Callee::Direct(self.builder.cx.function(instance)?),
@@ -68,6 +70,20 @@ impl<'tcx> Body<'_, 'tcx> {
             },
         };
         self.invoke(callee, Convention::of(abi), &arguments, result)
+    }
+
+    fn is_allocator(&self, item: DefId) -> bool {
+        self.tcx.is_foreign_item(item)
+            && self.tcx.crate_name(item.krate) == sym::alloc
+            && self.tcx.item_name(item).as_str().starts_with("__rust_")
+    }
+
+    /// Nothing is ever allocated, so a value that might own memory, such as a `Cow`, has none to free.
+    fn call_allocator(&mut self, item: DefId) -> Result<Value> {
+        match self.tcx.item_name(item).as_str() {
+            "__rust_dealloc" => Ok(self.builder.cx.module.nothing()),
+            _ => unsupported("a shader cannot allocate\nhelp: use an array, or a collection of the crate `heapless`"),
+        }
     }
 
     fn pointer_to(&mut self, place: Place<'tcx>) -> Result<Typed<'tcx>> {

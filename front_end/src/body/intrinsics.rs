@@ -53,6 +53,12 @@ impl<'tcx> Body<'_, 'tcx> {
             {
                 builder.select(condition, then, otherwise)
             }
+            // Only steps by bytes may leave their variable.
+            ("arith_offset", &[address, count]) => {
+                let stride = builder.cx.layout_of(instance.args.type_at(0))?.size.bytes();
+                let bytes = builder.with_constant(Op::IMul, count, stride.into());
+                builder.offset(address, bytes, 1)
+            }
             ("black_box", &[value]) => value,
             ("is_val_statically_known", _) => builder.cx.module.boolean(false),
             ("cold_path" | "breakpoint", _) => builder.cx.module.nothing(),
@@ -147,7 +153,7 @@ fn operator(name: &str) -> Option<BinOp> {
         "fdiv_fast" | "fdiv_algebraic" | "exact_div" => BinOp::Div,
         "frem_fast" | "frem_algebraic" => BinOp::Rem,
         "disjoint_bitor" => BinOp::BitOr,
-        "arith_offset" => BinOp::Offset,
+
         _ => return None,
     })
 }

@@ -17,6 +17,7 @@ mod panics;
 mod place;
 mod ranges;
 mod rvalue;
+mod variables;
 
 pub use builder::{Builder, ids};
 pub use convention::Convention;
@@ -31,6 +32,7 @@ use rustc_hir::attrs::InlineAttr;
 use rustc_index::IndexVec;
 use rustc_middle::mir::{self, BasicBlock, Local, NonDivergingIntrinsic, StatementKind, TerminatorKind};
 use rustc_middle::ty::{EarlyBinder, Instance, InstanceKind, Ty, TyCtxt, TypeFoldable};
+use variables::Variables;
 
 /// The most cases that one instruction has room for.
 const MAX_CASES: usize = 16_000;
@@ -51,6 +53,7 @@ pub struct Body<'a, 'tcx> {
     /// Given to the blocks that translated code branches to. The others are left out.
     labels: IndexVec<BasicBlock, Option<Id>>,
     messages: Messages<'tcx>,
+    variables: Variables,
 }
 
 pub fn translate<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, id: Id) {
@@ -76,6 +79,7 @@ pub fn translate<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, id: Id)
         locals: IndexVec::from_elem(None, &mir.local_decls),
         labels: IndexVec::from_elem(None, &mir.basic_blocks),
         messages: Messages::default(),
+        variables: Variables::default(),
     };
     body.builder.locate(mir.span);
     body.messages = body.trace_messages();
@@ -106,6 +110,7 @@ impl<'tcx> Body<'_, 'tcx> {
         for constant in self.mir.required_consts() {
             self.evaluate(constant)?;
         }
+        self.find_variables();
         let result = self.layout_of(self.mir.return_ty())?;
         self.result = self.builder.cx.type_of(result, self.convention.flavor())?;
         for local in self.mir.args_iter() {

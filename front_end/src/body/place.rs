@@ -57,7 +57,10 @@ impl<'tcx> Body<'_, 'tcx> {
 
     fn local(&mut self, local: Local) -> Result<Place<'tcx>> {
         if self.locals[local].is_none() {
-            self.locals[local] = Some(self.new_place(self.layout_of(self.mir.local_decls[local].ty)?)?);
+            let place = self.new_place(self.layout_of(self.mir.local_decls[local].ty)?)?;
+            let memory = self.in_memory(place)?.pointer;
+            self.name_memory(local, memory);
+            self.locals[local] = Some(place);
         }
         Ok(self.locals[local].expect("it was just made"))
     }
@@ -252,6 +255,7 @@ impl<'tcx> Body<'_, 'tcx> {
     }
 
     pub fn assign(&mut self, path: mir::Place<'tcx>, value: Value) -> Result<()> {
+        path.as_local().into_iter().for_each(|local| self.name_value(local, value));
         if let Some(local) = path.as_local().filter(|&local| self.storage[local] == Storage::Value) {
             let layout = self.layout_of(self.mir.local_decls[local].ty)?;
             self.locals[local] = Some(Place { layout, home: Home::Value(value) });

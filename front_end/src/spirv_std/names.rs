@@ -4,7 +4,7 @@ use rspirv::spirv::{BuiltIn, ExecutionMode, ExecutionModel, StorageClass};
 use std::str::FromStr;
 
 /// Each version of the macros spells the attribute in its own way, after `rust_gpu::`.
-pub const SPELLINGS: [&str; 3] = ["spirv", "spirv_v0_10", "spirv_v0_11"];
+pub const SPELLINGS: [&str; 4] = ["spirv", "spirv_v0_9", "spirv_v0_10", "spirv_v0_11"];
 
 /// Most words are SPIR-V's own names in snake case. These are the rest.
 const EXCEPTIONS: [(&str, &str); 8] = [

@@ -47,7 +47,11 @@ pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
     let written = dumps.close(&progress, error_text.as_deref());
     let result = if options.dumps.dumps_only { written } else { result.and(written) };
     match result {
-        Ok(stdout) => Ok(stdout).into(),
+        Ok(stdout) => {
+            let mut warnings = link.into_warnings();
+            warnings.start_at_user(|file| sources.is_users(file));
+            Outcome { stdout, stderr: render(&warnings, &sources, options.error_format, None), success: true }
+        }
         Err(errors) => Outcome {
             stderr: render(&errors, &sources, options.error_format, options.failure_hint.as_deref()),
             ..Outcome::default()

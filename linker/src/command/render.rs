@@ -49,7 +49,8 @@ fn with_span<'a>(group: Group<'a>, Span { file, range }: &'a Span, sources: &'a 
 
 fn for_people(error: &Diagnostic, sources: &Sources) -> String {
     let mut lines = error.message.lines();
-    let mut group = Group::with_title(Level::ERROR.primary_title(lines.next().unwrap_or_default()));
+    let level = if error.is_warning { Level::WARNING } else { Level::ERROR };
+    let mut group = Group::with_title(level.primary_title(lines.next().unwrap_or_default()));
     if let Some(span) = &error.span {
         group = with_span(group, span, sources);
     }
@@ -95,7 +96,7 @@ fn for_tools(error: &Diagnostic, sources: &Sources) -> Value {
     };
     json!({
         "$message_type": "diagnostic",
-        "level": "error",
+        "level": if error.is_warning { "warning" } else { "error" },
         "message": error.message,
         "spans": error.span.iter().map(describe).collect::<Value>(),
         "children": error.notes.iter().map(child).collect::<Value>(),

@@ -30,6 +30,7 @@ pub struct Diagnostic {
     pub span: Option<Span>,
     pub notes: Vec<Note>,
     pub is_panic: bool,
+    pub is_warning: bool,
     /// It is about what the Rust asks for, so the user's own line says more than a library's.
     pub starts_at_user: bool,
 }
@@ -74,7 +75,12 @@ impl Span {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, notes: Vec::new(), is_panic: false, starts_at_user: false }
+        let (message, notes) = (message.into(), Vec::new());
+        Self { message, span: None, notes, is_panic: false, is_warning: false, starts_at_user: false }
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { is_warning: true, starts_at_user: true, ..Self::new(message) }
     }
 
     pub fn unreadable(path: &Path, cause: impl Display) -> Self {

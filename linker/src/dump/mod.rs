@@ -167,7 +167,10 @@ impl<'a> Dumps<'a> {
 
     pub fn after_link(&self, draft: &Draft, words: &[u32]) {
         if let Some(directory) = &self.options.dump_post_link {
-            self.three_forms(directory, draft.name, Ok(words.to_vec()));
+            self.write(directory, &format!("{}.spv", draft.name), bytemuck::cast_slice(words));
+            // SPIR-T cannot read debug information.
+            let plain = self.link.writes_debug_info().then(|| draft.emit(Detail::Lines, Some(self.sources)));
+            self.spirt(directory, draft.name, || spirt_text::module(&plain.unwrap_or(Ok(words.to_vec()))?, self.link));
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Ids go to functions first, then to globals, and last to what is local or made up here.
 
+mod debug_info;
 mod reach;
 
 pub use reach::Reach;
@@ -23,6 +24,8 @@ pub enum Detail {
     VariableNames,
     Names,
     Lines,
+    /// Only through [`Emitter::write_with_debug_info`].
+    DebugInfo,
 }
 
 /// What stands before the entry points.
@@ -96,6 +99,7 @@ pub struct Emitter<'a> {
     function_types: FxHashMap<Vec<u32>, u32>,
     strings: IndexMap<Text, u32, FxBuildHasher>,
     panic_set: Option<u32>,
+    debug_info: Option<debug_info::DebugInfo<'a>>,
     sections: Sections,
     fits: bool,
 }
@@ -115,6 +119,7 @@ impl<'a> Emitter<'a> {
             function_types: FxHashMap::default(),
             strings: IndexMap::default(),
             panic_set: None,
+            debug_info: None,
             sections: Sections::default(),
             fits: true,
         }
@@ -289,6 +294,7 @@ impl<'a> Emitter<'a> {
             }
         }
 
+        self.describe_function(id);
         let (result, ty) = (self.global_id(function.result), self.function_type(function));
         let mut words = std::mem::take(&mut self.sections.functions);
         self.note_origin(words.len(), Origin::Function(id));
@@ -299,9 +305,13 @@ impl<'a> Emitter<'a> {
             push(&mut words, Op::Label, &[ids.blocks[label]]);
             let mut line = None;
             for (position, &inst) in block.insts.iter().enumerate() {
-                if self.detail == Detail::Lines {
+                // The validation layer would put its own code ahead of variables that have a line.
+                if self.detail == Detail::Lines || self.detail == Detail::DebugInfo && function[inst].op != Op::Variable
+                {
                     self.write_line(&mut words, &mut line, function, inst);
                 }
+                // The validation layer goes by whichever kind of line comes last.
+                self.describe_inst(&mut words, (id, label, inst), &ids);
                 if let Some(merge) = block.merge.filter(|_| position + 1 == block.insts.len()) {
                     self.note_origin(words.len(), Origin::Inst(id, inst));
                     self.write_merge(&mut words, merge, &ids, &mut unreached_merges);

@@ -22,7 +22,7 @@ pub enum Step {
     Field(u32),
     /// To an element of an array. The index is below the count.
     Index { index: Operand, stride: u32, count: u32 },
-    /// Pointer arithmetic: by any number of elements, in either direction.
+    /// Pointer arithmetic: by any number of elements, in either direction. Only by bytes may it leave the variable.
     Offset { index: Operand, stride: u32 },
     /// No move, but a promise that all that is derived from here stays within these elements.
     Within { count: Operand, stride: u32 },

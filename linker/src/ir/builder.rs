@@ -1,6 +1,6 @@
 //! Appending instructions to blocks, and rewriting a function one instruction at a time.
 
-use super::{Block, BlockId, Function, GlobalId, Inst, InstId, Loc, Op, Operand, Operands, Pool, operands};
+use super::{Binding, Block, BlockId, Function, GlobalId, Inst, InstId, Loc, Op, Operand, Operands, Pool, operands};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -11,16 +11,31 @@ pub struct Builder<'a> {
     /// Given to each new instruction.
     pub loc: Loc,
     unvisited: VecDeque<BlockId>,
+    /// For the next instruction that is placed in each block.
+    bindings: FxHashMap<BlockId, Vec<Binding>>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(pool: &'a mut Pool, function: &'a mut Function, block: BlockId) -> Self {
-        Self { pool, function, block, loc: Loc::UNKNOWN, unvisited: VecDeque::new() }
+        Self { pool, function, block, loc: Loc::UNKNOWN, unvisited: VecDeque::new(), bindings: FxHashMap::default() }
     }
 
     /// Appends an instruction that exists already.
     pub fn place(&mut self, id: InstId) {
         self.function[self.block].insts.push(id);
+        if !self.bindings.is_empty()
+            && let Some(bindings) = self.bindings.remove(&self.block)
+        {
+            self.function.variables.prepend(id, bindings);
+        }
+    }
+
+    /// Keeps an instruction's bindings at this point, whatever becomes of the instruction.
+    pub fn keep_bindings(&mut self, id: InstId) {
+        let bindings = self.function.variables.take(id);
+        if !bindings.is_empty() {
+            self.bindings.entry(self.block).or_default().extend(bindings);
+        }
     }
 
     pub fn push(&mut self, inst: Inst) -> InstId {
@@ -68,6 +83,7 @@ pub fn rewrite(pool: &mut Pool, function: &mut Function, mut visit: impl FnMut(&
         let room = Vec::with_capacity(builder.function[block].insts.len());
         for id in std::mem::replace(&mut builder.function[block].insts, room) {
             builder.loc = builder.function[id].loc;
+            builder.keep_bindings(id);
             visit(&mut builder, id);
         }
         if builder.block != block {

@@ -39,6 +39,14 @@ impl Cfg {
         Self { predecessors, dominator, preorder, subtrees }
     }
 
+    /// The first block that starts a loop which can also be entered elsewhere.
+    pub fn bypassed_header(&self) -> Option<BlockId> {
+        let is_bypassed = |&block: &BlockId| {
+            self.predecessors[block].iter().any(|&from| from >= block && !self.dominates(block, from))
+        };
+        self.predecessors.indices().find(is_bypassed)
+    }
+
     /// Itself included.
     pub fn dominated_count(&self, block: BlockId) -> u32 {
         self.subtrees[block].1
@@ -62,14 +70,21 @@ pub fn is_loop_header(predecessors: &Predecessors, block: BlockId) -> bool {
 fn dominators(predecessors: &Predecessors) -> IndexVec<BlockId, BlockId> {
     let mut dominator = index_vec![Function::ENTRY; predecessors.len()];
     let mut first_round = true;
+    // A walk ends where an earlier one for the same block went, so that many predecessors cost one walk up the tree.
+    let (mut walked, mut query): (IndexVec<BlockId, usize>, _) = (index_vec![0; predecessors.len()], 0);
     loop {
         let mut changed = false;
         for block in predecessors.indices().skip(1) {
-            // Latest first, so that a block with many predecessors costs one walk up the tree.
+            query += 1;
             let known = predecessors[block].iter().rev().copied().filter(|&from| !first_round || from < block);
             let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b { a = dominator[a] } else { b = dominator[b] }
+                while a != b && walked[b] != query {
+                    if a > b {
+                        a = dominator[a]
+                    } else {
+                        walked[b] = query;
+                        b = dominator[b]
+                    }
                 }
                 a
             });

@@ -72,8 +72,11 @@ impl Inst {
 
 impl Function {
     pub fn remove_anchors(&mut self, pool: &Pool) {
-        let Self { blocks, insts, .. } = self;
-        blocks.iter_mut().for_each(|block| block.insts.retain(|&id| insts[id].anchor(pool).is_none()));
+        let Self { blocks, insts, variables, .. } = self;
+        for block in blocks {
+            variables.move_on(block.insts.iter().copied(), |id| insts[id].anchor(pool).is_none());
+            block.insts.retain(|&id| insts[id].anchor(pool).is_none());
+        }
     }
 }
 

@@ -40,6 +40,15 @@ impl Inst {
         }
     }
 
+    /// Such an instruction has to stay behind the check of its divisor.
+    pub fn may_divide_by_zero(&self) -> bool {
+        self.is_integer_division() && self.args[1].local().is_some()
+    }
+
+    pub fn is_integer_division(&self) -> bool {
+        matches!(self.op, Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod)
+    }
+
     /// The function of `GLSL.std.450` that this instruction calls.
     pub fn glsl_function(&self, pool: &Pool) -> Option<GlslStd450Op> {
         (self.op == Op::ExtInst && pool.text_of(self.args[0]) == Some("GLSL.std.450")).then_some(())?;

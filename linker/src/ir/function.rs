@@ -4,7 +4,9 @@
 //! ends with a terminator; and variables stand in the first block. There are no use lists: a pass
 //! replaces a value by turning its instruction into a copy, and `sweep` then rewrites the uses.
 
-use super::{BlockId, Decorations, FunctionId, GlobalId, InstId, Loc, Op, Operand, Operands, Pool, Text, operands};
+use super::{
+    BlockId, Decorations, FunctionId, GlobalId, InstId, Loc, Op, Operand, Operands, Pool, Text, Variables, operands,
+};
 use index_vec::IndexVec;
 use rspirv::spirv::{FunctionControl, StorageClass};
 use std::ops::{Index, IndexMut};
@@ -120,6 +122,8 @@ pub struct Function {
     pub insts: IndexVec<InstId, Inst>,
     /// Empty for an import.
     pub blocks: IndexVec<BlockId, Block>,
+    /// Empty unless debug information is wanted.
+    pub variables: Variables,
 }
 
 impl Default for Function {
@@ -134,6 +138,7 @@ impl Default for Function {
             params: Vec::new(),
             insts: IndexVec::new(),
             blocks: IndexVec::new(),
+            variables: Variables::default(),
         }
     }
 }

@@ -21,6 +21,7 @@ mod loops;
 mod pool;
 mod sweep;
 mod types;
+mod variables;
 mod verify;
 mod verify_types;
 
@@ -38,6 +39,7 @@ pub use loops::Loops;
 pub use pool::{Global, Pool, Traits};
 pub use rspirv::spirv::Op;
 pub use sweep::sweep;
+pub use variables::{Binding, Held, Resident, Variable, Variables};
 pub use verify::verify;
 pub use verify_types::verify_types;
 

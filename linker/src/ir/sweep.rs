@@ -20,6 +20,7 @@ pub fn sweep(pool: &Pool, function: &mut Function) {
         worklist.extend(used.filter(|&used| !std::mem::replace(&mut live[used], true)));
     }
 
+    function.settle_bindings(pool, &live);
     let Function { params, insts, blocks, .. } = function;
     blocks.iter_mut().for_each(|block| block.insts.retain(|&id| live[id]));
     let is_later = |&id: &InstId| insts[id].op != Op::Variable;
@@ -40,4 +41,5 @@ pub fn sweep(pool: &Pool, function: &mut Function) {
         }
     }
     *insts = kept;
+    function.renumber_bindings(&renumbered);
 }

@@ -45,6 +45,15 @@ impl Pool {
         }
     }
 
+    /// Any type but an integer or a vector of them stays as it is.
+    pub fn with_sign(&mut self, ty: GlobalId, is_signed: bool) -> GlobalId {
+        let is_vector = self[ty].op == Op::TypeVector;
+        let scalar = self.element_type(ty).filter(|_| is_vector).unwrap_or(ty);
+        let Some((width, _)) = self.integer_type(scalar).filter(|&(_, own)| own != is_signed) else { return ty };
+        let scalar = self.add(Op::TypeInt, Self::VOID, operands![width, u32::from(is_signed)]);
+        if is_vector { self.add(Op::TypeVector, Self::VOID, operands![scalar, self[ty].args[1]]) } else { scalar }
+    }
+
     pub fn member_count(&self, ty: GlobalId) -> Option<u32> {
         let ty = &self[ty];
         match ty.op {

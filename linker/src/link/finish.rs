@@ -53,8 +53,11 @@ impl Link<'_> {
         let (name, target) = (stem.unwrap_or("module"), options.target_env);
         let keep = |variable| options.preserve_bindings || program.pool.is_stage_variable(variable);
         let reach = progress.pass("split", || Reach::new(program, entries, &[], keep));
-        let (header, missing) =
+        let (mut header, missing) =
             progress.pass("declare capabilities", || output::declare(program, &reach, allowed, target));
+        if options.writes_debug_info() {
+            output::declare_debug_info(&mut header, target);
+        }
         let mut draft = Draft { name, program, reach, header, target, sparse_ids: options.no_compact_ids };
         dumps.after_split(&draft);
         missing.into_result()?;
@@ -79,7 +82,8 @@ impl Link<'_> {
         let (detail, sources) = match options.spirv_metadata {
             SpirvMetadata::None => (Detail::Stripped, None),
             SpirvMetadata::NameVariables => (Detail::VariableNames, None),
-            SpirvMetadata::Full => (Detail::Lines, Some(self.sources)),
+            SpirvMetadata::DebugInfo if options.writes_debug_info() => (Detail::DebugInfo, Some(self.sources)),
+            SpirvMetadata::Full | SpirvMetadata::DebugInfo => (Detail::Lines, Some(self.sources)),
         };
         let write = |draft: &Draft| progress.pass("write", || draft.emit(detail, sources));
         let mut words = write(draft)?;

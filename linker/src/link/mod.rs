@@ -5,7 +5,7 @@ mod finish;
 mod steps;
 mod verifier;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Errors, Result};
 use crate::dump::Dumps;
 use crate::ir::Program;
 use crate::load::Inputs;
@@ -15,7 +15,7 @@ use crate::output::Module;
 use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize, tune};
 use crate::progress::Progress;
 use rspirv::spirv::Capability;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use steps::Steps;
 use verifier::Verifier;
 
@@ -28,6 +28,7 @@ pub struct Link<'a> {
     progress: &'a Progress,
     dumps: &'a Dumps<'a>,
     verifier: Option<Mutex<Verifier>>,
+    warnings: OnceLock<Errors>,
 }
 
 /// What a pass returns. One that failed may have left the program in any state.
@@ -54,7 +55,12 @@ impl<'a> Link<'a> {
         dumps: &'a Dumps,
     ) -> Self {
         let verifier = options.validation.verify_each.then(Mutex::default);
-        Self { options, steps: Steps::new(options, inputs), inputs, sources, progress, dumps, verifier }
+        let (steps, warnings) = (Steps::new(options, inputs), OnceLock::new());
+        Self { options, steps, inputs, sources, progress, dumps, verifier, warnings }
+    }
+
+    pub fn into_warnings(self) -> Errors {
+        self.warnings.into_inner().unwrap_or_default()
     }
 
     /// `program` starts empty. It is the caller's so that it can be dumped after a panic.
@@ -71,7 +77,7 @@ impl<'a> Link<'a> {
         }
         self.pass("drop anchors", program, simplify::drop_anchors_of_plain_loops);
         self.pass_if(steps.discard_panic_messages, "discard panic messages", program, |program| {
-            legalize::discard_panic_messages(program, options.abort_strategy)
+            legalize::discard_panic_messages(program, steps.assume_no_panics_early)
         });
         // Before the checks, so that a branch which the constants rule out causes no error.
         self.pass_if(steps.fold_spec_constants, "fold specialisation constants", program, |program| {
@@ -86,13 +92,17 @@ impl<'a> Link<'a> {
             simplify::inline_for_legality(program, options.uses_qptr(), &mut growth)
         })?;
         self.pass("resolve indirect calls", program, lower::resolve_indirect_calls);
-        self.pass("remove recursion", program, |program| lower::remove_recursion(program, options.recursion_limit));
+        self.pass("remove recursion", program, |program| {
+            _ = self.warnings.set(lower::remove_recursion(program, options.recursion_limit));
+        });
         self.pass("check symbols", program, |program| check::check_symbols(program, &self.inputs.files))?;
         self.pass("inline entry functions", program, |program| simplify::inline_single_calls(program, true));
         let mut log = dumps.specializer_log();
-        self.pass("type addresses", program, |program| {
+        let typed = self.pass("type addresses", program, |program| {
             memory::type_addresses(program, &allowed, &mut growth, log.as_mut().map(|log| &mut log.steps))
-        })?;
+        });
+        // Code that allocates can grow past the limit, and then the allocation is the better thing to tell.
+        typed.or_else(|too_large| check::check_deferred_errors(program).and(Err(too_large)))?;
         self.pass("remove unused parameters", program, simplify::remove_unused_parameters);
         self.check_deferred_errors_if(steps.check_deferred_typed, program)?;
         let specialized =
@@ -114,9 +124,10 @@ impl<'a> Link<'a> {
         if lacks_int64 {
             self.pass("split 64-bit integers", program, |program| lower::split_integers(program, 64))?;
         }
-        self.pass_if(steps.rotate_loops, "tune", program, |program| tune::tune(program, steps.discard_panic_messages));
+        self.pass_if(steps.tune, "tune", program, |program| tune::tune(program, options.abort_strategy));
+        self.pass_if(!lacks_int64, "split divisions", program, lower::split_divisions);
         self.pass("count to equality", program, |program| program.edit_live(legalize::count_to_equality));
-        self.pass_if(steps.rotate_loops, "rotate loops", program, |program| program.edit_live(simplify::rotate_loops));
+        self.pass_if(steps.tune, "rotate loops", program, |program| program.edit_live(simplify::rotate_loops));
         if steps.outlive_panics {
             self.pass("outlive panics", program, |program| legalize::outlive_panics(program, &mut growth))?;
         }
@@ -126,7 +137,11 @@ impl<'a> Link<'a> {
         self.pass("widen integers", program, |program| legalize::widen_integers(program, &allowed))?;
         self.pass("match signs", program, |program| program.edit_live(lower::match_signs));
         self.pass_if(steps.infer_storage_classes, "infer storage classes", program, legalize::infer_storage_classes);
+        self.pass_if(steps.share_accesses, "share accesses", program, legalize::share_accesses);
+        let may_reconverge = !options.for_wgsl && allowed.has_extension(legalize::RECONVERGENCE_EXTENSION);
+        self.pass("keep together", program, |program| legalize::keep_together(program, may_reconverge));
         self.erase_layouts_if(steps.erase_layouts, program);
+        self.pass_if(steps.tune, "compact", program, |program| program.edit_live(tune::compact));
         self.pass("pass up panics", program, |program| legalize::pass_up_panics(program, options.abort_strategy));
         self.structurize_if(steps.structurize, program)?;
         self.pass("return from panics", program, legalize::return_from_panics);

@@ -2,12 +2,15 @@
 
 use crate::load::Inputs;
 use crate::options::{AbortStrategy, LinkOptions, Optimize};
+use rspirv::spirv::MemoryModel;
 
 /// In the order in which they run.
 pub struct Steps {
     /// The code comes from rust-gpu's front end, whose pointers are typed. It cannot be recursive.
     pub has_typed_front_end: bool,
     pub discard_panic_messages: bool,
+    /// Otherwise `tune` does it.
+    pub assume_no_panics_early: bool,
     pub fold_spec_constants: bool,
     /// That front end notes its errors on values, which inlining may remove. Ours are checked once addresses are typed.
     pub check_deferred_early: bool,
@@ -15,9 +18,11 @@ pub struct Steps {
     pub propagate_arguments: bool,
     pub inline_single_calls: bool,
     pub check_deferred_late: bool,
-    pub rotate_loops: bool,
+    pub tune: bool,
     pub outlive_panics: bool,
     pub infer_storage_classes: bool,
+    /// WGSL, like GLSL's memory model, orders all accesses.
+    pub share_accesses: bool,
     pub erase_layouts: bool,
     pub structurize: bool,
     pub spirt_passes: bool,
@@ -32,19 +37,22 @@ impl Steps {
     pub fn new(options: &LinkOptions, inputs: &Inputs) -> Self {
         let has_typed_front_end = inputs.files.iter().any(|input| input.metadata.front_end.is_some());
         let goal = options.optimize();
+        let tunes = matches!(goal, Optimize::Performance | Optimize::Stock);
         let fixes_constants = !options.spec_constant.is_empty();
         Self {
             has_typed_front_end,
             discard_panic_messages: !matches!(options.abort_strategy, AbortStrategy::DebugPrintf { .. }),
+            assume_no_panics_early: options.abort_strategy == AbortStrategy::Unreachable && !tunes,
             fold_spec_constants: fixes_constants,
             check_deferred_early: has_typed_front_end && !options.no_early_report_zombies,
             check_deferred_typed: !has_typed_front_end && !options.no_early_report_zombies,
             check_deferred_late: options.no_early_report_zombies,
             propagate_arguments: goal != Optimize::None || fixes_constants,
             inline_single_calls: goal != Optimize::None,
-            rotate_loops: matches!(goal, Optimize::Performance | Optimize::Stock),
+            tune: tunes,
             outlive_panics: options.for_wgsl && options.abort_strategy == AbortStrategy::Silent,
             infer_storage_classes: !options.no_infer_storage_classes,
+            share_accesses: options.target_env.memory_model() == MemoryModel::Vulkan && !options.for_wgsl,
             erase_layouts: !options.no_infer_storage_classes && !options.uses_qptr(),
             structurize: !options.no_structurize,
             spirt_passes: !options.spirt_passes.is_empty(),

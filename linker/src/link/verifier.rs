@@ -30,6 +30,7 @@ const CONTRACTS: &[(&str, &[Promise], &[Promise])] = &[
     ("mark non-uniform", &[LegalPointers], &[NonUniform]),
     ("widen integers", &[LegalPointers], &[]),
     ("infer storage classes", &[LegalPointers], &[StorageClasses]),
+    ("share accesses", &[NoRecursion], &[]),
     ("erase layouts", &[StorageClasses], &[]),
     ("structurize", &[LegalPointers], &[Structured]),
     ("return from panics", &[], &[NoPanics]),

@@ -1,9 +1,9 @@
 //! Decodes one function, in two walks: the first numbers values and blocks, since uses may come
 //! before definitions, and the second fills in operands.
 
-use super::Loader;
 use super::normalize::normalize;
 use super::source_loops::anchor_in_loops;
+use super::{Loader, variables};
 use crate::binary::{FRONT_END_PANIC, FRONT_END_SET_PREFIX, Malformed, PANIC_SET, Words, grammar};
 use crate::ir::{Block, BlockId, Function, Inst, InstId, Loc, Op, Operand, Operands, Pool, sweep, verify};
 use rspirv::grammar::reflect::is_block_terminator;
@@ -24,6 +24,8 @@ struct Outline<'a> {
     locals: Vec<u32>,
     /// For each `OpLoopMerge`, its block and the input's id for its merge block.
     loop_merges: Vec<(BlockId, u32)>,
+    /// The notes on named variables, each with the instruction that follows it.
+    variables: Vec<(InstId, Words<'a>)>,
 }
 
 impl<'a> Loader<'a> {
@@ -57,6 +59,10 @@ impl<'a> Loader<'a> {
         let outline = self.outline(&mut function, offset + header.length(), &mut cursor)?;
         outline.pending.iter().try_for_each(|pending| self.fill(&mut function, pending))?;
         self.decorate(&mut function, &outline)?;
+        if self.settings.keep_variables {
+            outline.variables.iter().try_for_each(|&(next, note)| self.raw_variable(&mut function, next, note))?;
+            self.stored_variables(&mut function, id)?;
+        }
         let mut declared = Vec::new();
         for &(header, end) in &outline.loop_merges {
             let end = self.slots[self.at].get(end).and_then(Operand::block).ok_or("a loop's merge block is not one")?;
@@ -104,9 +110,12 @@ impl<'a> Loader<'a> {
                     continue;
                 }
                 Op::ExtInst if self.is_debug_set(inst.operand(2)?)? => {
-                    match self.is_front_end_set(inst.operand(2)?)? && inst.operand(3)? == FRONT_END_PANIC {
-                        true => panic = Some((self.next_location(cursor)?, inst.operands_from(4))),
-                        false => cursor.observe(inst),
+                    match (self.is_front_end_set(inst.operand(2)?)?, inst.operand(3)?) {
+                        (true, FRONT_END_PANIC) => panic = Some((self.next_location(cursor)?, inst.operands_from(4))),
+                        (true, variables::VALUE | variables::MEMORY) => {
+                            outline.variables.push((function.insts.next_idx(), inst))
+                        }
+                        _ => cursor.observe(inst),
                     }
                     continue;
                 }
@@ -161,7 +170,7 @@ impl<'a> Loader<'a> {
         Ok(self.is_front_end_set(set)? || self.set_name(set)?.starts_with("NonSemantic.Shader.DebugInfo."))
     }
 
-    fn operand(&mut self, id: u32) -> Result<Operand, Malformed> {
+    pub(super) fn operand(&mut self, id: u32) -> Result<Operand, Malformed> {
         match self.slots[self.at].get(id) {
             Some(operand @ (Operand::Local(_) | Operand::Block(_))) => Ok(operand),
             _ => Ok(self.global(id)?.into()),

@@ -77,6 +77,7 @@ impl Inputs {
             resolve_imports: true,
             keep_storage_classes: false,
             drop_non_uniform: !allowed.has(Capability::ShaderNonUniform),
+            keep_variables: options.writes_debug_info(),
             spec_constants: options.spec_constant.iter().copied().collect(),
             last_resort: self.is_loaded.iter().map(|is_loaded| !is_loaded).collect(),
         };

@@ -83,18 +83,18 @@ impl<'a> Loader<'a> {
     }
 
     /// Reads a constant in place: line and column numbers would only crowd the pool.
-    fn literal_of(&self, id: u32) -> Result<u32, Malformed> {
+    pub(super) fn literal_of(&self, id: u32) -> Result<u32, Malformed> {
         self.input().instruction(self.input().definition(id)?.ok_or("a source location is malformed")?)?.operand(2)
     }
 
-    fn text(&mut self, id: u32) -> Result<Text, Malformed> {
+    pub(super) fn text(&mut self, id: u32) -> Result<Text, Malformed> {
         let string = self.global(id)?;
         let string = &self.program.pool[string];
         let text = string.args.first().and_then(|text| text.literal()).filter(|_| string.op == Op::String);
         Ok(Text::from_raw(text.ok_or_else(|| format!("id {id} is not a string"))?))
     }
 
-    fn stored_location(&mut self, number: u32, depth: u8) -> Result<Loc, Malformed> {
+    pub(super) fn stored_location(&mut self, number: u32, depth: u8) -> Result<Loc, Malformed> {
         let Some(record) = (number as usize).checked_sub(1) else { return Ok(Loc::UNKNOWN) };
         if let Some(&loc) = self.locations.get(&(self.at, number)) {
             return Ok(loc);

@@ -12,6 +12,7 @@ mod normalize;
 mod notes;
 mod roots;
 mod source_loops;
+mod variables;
 
 pub use foreign::upgrade;
 pub use inputs::Inputs;
@@ -34,6 +35,8 @@ pub struct Settings {
     pub keep_storage_classes: bool,
     /// `spirv-std` marks every image access, whether or not the target allows the mark.
     pub drop_non_uniform: bool,
+    /// Whether to decode what the source's named variables hold.
+    pub keep_variables: bool,
     /// Values for specialisation constants, by their ids.
     pub spec_constants: FxHashMap<u32, u64>,
     /// By input: whether it supplies only the symbols that no other does. Missing means no.

@@ -22,7 +22,9 @@ pub fn anchor_in_loops(pool: &mut Pool, function: &mut Function, declared: &Decl
         return;
     }
     let cfg = Cfg::new(function);
-    if !function.blocks.indices().any(|block| is_loop_header(&cfg.predecessors, block)) {
+    // A loop with several entries gets a new header, so the source's would name nothing.
+    let has_loops = function.blocks.indices().any(|block| is_loop_header(&cfg.predecessors, block));
+    if !has_loops || cfg.bypassed_header().is_some() {
         return;
     }
     let nest = Nest::new(pool, function, &cfg, declared);

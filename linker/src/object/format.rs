@@ -39,7 +39,7 @@ pub struct Metadata {
 }
 
 /// Numbers are stored one to a word, as four digits of base 127: ASCII without the zero byte.
-const BASE: u32 = 127;
+pub const BASE: u32 = 127;
 pub const ENTRY_LIMIT: u32 = BASE.pow(4);
 const ENTRIES_PER_STRING: usize = 1 << 15;
 

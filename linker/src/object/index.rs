@@ -23,6 +23,14 @@ pub struct Tables {
     pub inst_locations: Range<usize>,
     /// Five entries each: file, line, column, end line, end column; or zero, inner, callee, call, zero.
     pub locations: Range<usize>,
+    /// By function id: where its run of `bindings` starts, plus one. Older objects lack this table and the next two.
+    #[serde(default)]
+    pub function_bindings: Range<usize>,
+    #[serde(default)]
+    pub bindings: Range<usize>,
+    /// Three entries each: description, type, and the location of its function.
+    #[serde(default)]
+    pub variables: Range<usize>,
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@ mod format;
 mod index;
 mod input;
 pub mod sources;
+pub mod variables;
 mod write;
 
 pub use format::Identity;

@@ -1,10 +1,10 @@
 //! Writes a crate's functions as an object.
 
 use super::format::{self, Metadata, PAGE_WORDS};
-use super::{Identity, Input, index};
+use super::{Identity, Input, index, variables};
 use crate::binary;
 use crate::emit::{Detail, Emitter, Header, Origin, Reach};
-use crate::ir::{FunctionId, Loc, Location, Op, Pool, Program, Text};
+use crate::ir::{FunctionId, Loc, Location, Op, Pool, Program, Text, Variable};
 use crate::target::Target;
 use indexmap::IndexSet;
 use rspirv::spirv::Capability;
@@ -50,6 +50,10 @@ pub fn write(
             .chain(function.body())
             .for_each(|id| number(pool, function[id].loc, &mut numbering));
     }
+    let mut named = variables::Encoder::default();
+    let runs = reach.functions.iter().map(|&id| named.add(&program.functions[id]));
+    let function_bindings: Vec<_> = [0].into_iter().chain(runs).collect();
+    named.variables.iter().for_each(|variable| number(pool, variable.function, &mut numbering));
     let number_of = |loc: Loc| numbering.get_index_of(&loc).map_or(0, |index| index as u32 + 1);
     let mut files = IndexSet::<_, FxBuildHasher>::default();
     // Their strings get ids now, among the globals, which are the ids that the index covers.
@@ -64,6 +68,8 @@ pub fn write(
         Location::Unknown => [0; 5],
     };
     let locations: Vec<_> = numbering.iter().map(record).collect();
+    let record = |it: &Variable| [emitter.string_id(it.description), emitter.string_id(it.ty), number_of(it.function)];
+    let variables: Vec<_> = named.variables.iter().map(record).collect();
 
     let sections = emitter.finish(header.memory_model)?;
     let mut function_locations = vec![0; 1 + reach.functions.len()];
@@ -85,6 +91,11 @@ pub fn write(
     scan.tables.function_locations = scan.append(&function_locations);
     scan.tables.inst_locations = scan.append(&inst_locations);
     scan.tables.locations = scan.append(locations.as_flattened());
+    if !variables.is_empty() {
+        scan.tables.function_bindings = scan.append(&function_bindings);
+        scan.tables.bindings = scan.append(&named.bindings);
+        scan.tables.variables = scan.append(variables.as_flattened());
+    }
     metadata.functions = reach.functions.iter().filter(|&&id| program.functions[id].is_defined()).count();
     (metadata.tables, metadata.index_entries, metadata.body_words) = (scan.tables, scan.entries.len(), body.len());
     let words = assemble(sections.start(header), &metadata, &scan.entries, &body)?;

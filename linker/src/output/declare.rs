@@ -50,6 +50,16 @@ pub fn declare(program: &Program, reach: &Reach, allowed: &Allowed, target: Targ
     (header, errors)
 }
 
+/// Asking for debug information allows its extension.
+pub fn declare_debug_info(header: &mut Header, target: Target) {
+    const EXTENSION: &str = "SPV_KHR_non_semantic_info";
+    if promoted_in(EXTENSION) > Some(target.minor_version)
+        && let Err(position) = header.extensions.binary_search(&EXTENSION.into())
+    {
+        header.extensions.insert(position, EXTENSION.into());
+    }
+}
+
 fn meet(header: &mut Header, need: &Need, what: &str, allowed: &Allowed, target: Target) -> Result<(), Diagnostic> {
     let add_extension = |header: &mut Header, any_of: &[&str]| {
         let is_core = |name| promoted_in(name).is_some_and(|minor| minor <= target.minor_version);

@@ -28,7 +28,15 @@ impl Draft<'_> {
 
     /// The module as our own passes leave it.
     pub fn emit(&self, detail: Detail, sources: Option<&Sources>) -> Result<Vec<u32>, Diagnostic> {
-        emit_module(self.emitter(detail), self.program, &self.header, sources)
+        let mut emitter = self.emitter(detail);
+        if detail == Detail::DebugInfo {
+            let text = |file: &str| sources?.text(file);
+            return Ok(emitter
+                .write_with_debug_info(self.header.memory_model, &text)
+                .map_err(Diagnostic::new)?
+                .join(&self.header));
+        }
+        emit_module(emitter, self.program, &self.header, sources)
     }
 }
 

@@ -10,7 +10,7 @@ mod names;
 mod needs;
 pub mod tools;
 
-pub use declare::{consult_validator, declare};
+pub use declare::{consult_validator, declare, declare_debug_info};
 pub use draft::{Draft, emit_module};
 pub use explain::explain;
 pub use manifest::Module;

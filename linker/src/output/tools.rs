@@ -32,8 +32,8 @@ pub fn validate(words: &[u32], options: &LinkOptions) -> Result<(), Complaint> {
 }
 
 /// What still shrinks a module after our own passes. It gains so little for its time that
-/// `performance` goes without: `docs/linker.md` has the measurement. Redundancy elimination across
-/// blocks would join the pointers that were derived again for naga.
+/// `performance` goes without. Redundancy elimination across blocks would join the pointers that were
+/// derived again for naga.
 const SIZE_RECIPE: [Passes; 4] =
     [Passes::IfConversion, Passes::LocalRedundancyElimination, Passes::AggressiveDCE, Passes::BlockMerge];
 

@@ -2,6 +2,7 @@
 //! what its pass needs, removes and keeps. This one holds what the phases share.
 
 pub mod check;
+mod copy_loops;
 pub mod legalize;
 pub mod lower;
 pub mod memory;

@@ -23,6 +23,7 @@ pub fn values_used_elsewhere(function: &Function) -> FxHashSet<InstId> {
 
 /// Gives each use of these values a load of its own, from the value's variable.
 pub fn reload_at_uses(pool: &mut Pool, function: &mut Function, variables: &FxHashMap<InstId, InstId>) {
+    function.spill_bindings(pool, variables);
     let mut at_ends = FxHashMap::<BlockId, Vec<InstId>>::default();
     rewrite(pool, function, |builder, id| {
         for position in 0..builder.function[id].args.len() {

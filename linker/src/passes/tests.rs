@@ -27,6 +27,7 @@ pub(super) fn run(pass: &str, program: &mut Program) {
     let printing = AbortStrategy::DebugPrintf { inputs: false, backtrace: true };
     match pass {
         "load" => {}
+        "loop_entries" => lower::unite_loop_entries(program),
         "split_variables" => program.edit_live(simplify::split_variables),
         "promote" => program.edit_live(simplify::promote),
         "fold" => program.edit_live(simplify::fold_values),
@@ -35,6 +36,7 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "merge_blocks" => program.edit_live(|_, function| _ = simplify::merge_blocks(function)),
         "thread" => program.edit_live(|pool, function| _ = simplify::thread_jumps(pool, function)),
         "select" => program.edit_live(|pool, function| _ = simplify::convert_to_selects(pool, function)),
+        "select_early" => program.edit_live(|pool, function| _ = simplify::select_early(pool, function)),
         "simplify" => program.edit_live(simplify::simplify),
         "choices" => {
             program.edit_live(|pool, function| _ = legalize::resolve_choices(pool, function, &mut |_, _, _| None))
@@ -55,21 +57,24 @@ pub(super) fn run(pass: &str, program: &mut Program) {
             }
         }),
         "resolve_indirect_calls" => lower::resolve_indirect_calls(program),
-        "remove_recursion" => lower::remove_recursion(program, 16),
+        "remove_recursion" => _ = lower::remove_recursion(program, 16),
         "split_128" => lower::split_integers(program, 128).unwrap(),
         "match_signs" => program.edit_live(lower::match_signs),
         "split_64" => lower::split_integers(program, 64).unwrap(),
-        "tune" => super::tune::tune(program, true),
+        "tune" => super::tune::tune(program, AbortStrategy::Silent),
+        "compact" => program.edit_live(super::tune::compact),
         "rotate" => program.edit_live(simplify::rotate_loops),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
+        "share" => legalize::share_accesses(program),
         "erase_layouts" => legalize::erase_layouts(program, true),
-        "widen" => legalize::widen_to_32_bits(program, 8, false).unwrap(),
-        "discard_panic_messages" => legalize::discard_panic_messages(program, AbortStrategy::Silent),
+        "widen" => legalize::widen_to_32_bits(program, 8, legalize::Room::Nowhere).unwrap(),
+        "discard_panic_messages" => legalize::discard_panic_messages(program, false),
         "pass_up_panics" => legalize::pass_up_panics(program, AbortStrategy::Silent),
         "print_panics" => legalize::pass_up_panics(program, printing),
         "return_from_panics" => legalize::return_from_panics(program),
         "outlive_panics" => legalize::outlive_panics(program, &mut Growth::default()).unwrap(),
+        "split_divisions" => lower::split_divisions(program),
         "count_to_equality" => program.edit_live(legalize::count_to_equality),
         "structurize" => structurize::structurize(program).unwrap(),
         _ => panic!("there is no pass `{pass}`"),

@@ -37,6 +37,17 @@ fn objects_of_format_1_link_and_give_the_manifest_of_format_1() {
     assert!(includes(&new, &old), "{new:#}");
 }
 
+#[test]
+fn objects_without_named_variables_give_debug_information() {
+    for (format, more) in [("1", "--library=library.spvo --entry-point=sound"), ("2", "")] {
+        let scratch = with_fixtures(format);
+        let flags = "-o shader.spv --spirv-metadata=debug-info";
+        scratch.succeeds(format!("link shader.spvo {flags} {more}").trim_end());
+        let module = scratch.disassemble("shader.spv");
+        assert!(module.contains("DebugLine") && module.contains("#![no_std]") && !module.contains("DebugValue"));
+    }
+}
+
 /// The line has a tab and two wide characters before the cast.
 #[test]
 fn source_text_of_format_1_puts_carets_in_the_right_columns() {

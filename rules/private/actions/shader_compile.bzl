@@ -1,6 +1,7 @@
 """ShaderCompile: from sources to metadata for dependents, and raw SPIR-V."""
 
 load("//rules/private:crate.bzl", "STABLE_ROOT", "crate_info", "crate_label")
+load("//rules/private:handover.bzl", "REMAP_FLAGS", "is_default_build")
 load("//rules/private:settings.bzl", "SettingInfo")
 load("//rules/private:toolchain_types.bzl", "FRONT_END")
 load(":rustc.bzl", "directory_of", "run_rustc")
@@ -39,7 +40,7 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
     Args:
         ctx: The context of a rule with `SHADER_SETTINGS_ATTRS`.
         spec: The target specification's File.
-        sysroot: `CrateInfo`s of `core` and `compiler_builtins`.
+        sysroot: `CrateInfo`s of `core` and the like.
         target_features: Capabilities, and extensions as `ext:NAME`.
         may_have_entry_points: Whether to make sure that none is missed.
 
@@ -56,6 +57,8 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
         spec = spec,
         sysroot = sysroot,
         flags = flags + ctx.attr._rustc_flags[SettingInfo].value,
+        # An incremental rustc inlines across crates only where it is told to, so only then do both write the same code.
+        incremental = may_have_entry_points and not is_rust_gpu and ctx.attr._incremental[SettingInfo].value,
         may_miss_entry_points = may_have_entry_points and is_rust_gpu,
     )
 
@@ -75,9 +78,11 @@ def compile_shader_crate(ctx, crate, target, stem):
     metadata = ctx.actions.declare_file("lib%s.rmeta" % crate.id, sibling = raw.module)
     options = ctx.actions.args().add(metadata, format = "--emit=metadata=%s")
     options.add(crate_label(crate.label), format = "--shader-label=%s")
-    if crate.package and crate.package.published:
+    is_published = crate.package and crate.package.published
+    if is_published:
         options.add(crate.package.env["CARGO_PKG_NAME"], format = "--published-package=%s")
-    _run(ctx, crate, target, raw, options, ctx.actions.args(), [metadata], "ShaderCompile", "Compiling shader crate " + crate.name)
+    incremental = target.incremental and not is_published
+    _run(ctx, crate, target, raw, options, ctx.actions.args(), [metadata], "ShaderCompile", "Compiling shader crate " + crate.name, incremental)
     return struct(info = crate_info(crate, metadata, "rlib", for_spirv = True), raw = raw)
 
 def dump_front_end(ctx, crate, target, kind):
@@ -115,7 +120,7 @@ def _declare_raw(ctx, crate, stem):
         stem = stem,
     )
 
-def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_message):
+def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_message, incremental = False):
     front_end = ctx.toolchains[FRONT_END]
     options.add("--env=RUST_MIN_STACK=%d" % _STACK_BYTES)
     options.add_joined(front_end.libraries, map_each = directory_of, uniquify = True, join_with = ":", format_joined = "--env=LD_LIBRARY_PATH=%s")
@@ -128,7 +133,7 @@ def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_me
     flags.add(front_end.backend, format = "-Zcodegen-backend=%s").add(target.spec, format = "--target=%s")
 
     # Any directory without libraries will do: `core` comes through `--extern`.
-    flags.add_all([target.spec], map_each = directory_of, format_each = "--sysroot=%s").add_all(target.flags)
+    flags.add_all([target.spec], map_each = directory_of, format_each = "--sysroot=%s").add_all(target.flags + REMAP_FLAGS)
     run_rustc(
         ctx,
         crate,
@@ -139,6 +144,8 @@ def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_me
         inputs = [front_end.files, depset([target.spec])],
         outputs = [raw.module, raw.loaded_crates] + outputs,
         sysroot = target.sysroot,
+        may_take_over = is_default_build(ctx, target.spec),
+        incremental = incremental,
         mnemonic = mnemonic,
         progress_message = progress_message,
     )

@@ -5,43 +5,52 @@ load("//rules/private:host.bzl", "host_binary")
 load("//rules/private:run_tool.bzl", "run_tool")
 load("//tests/execution:defs.bzl", "execution_test", "shader_binary")
 
-visibility("private")
+visibility("//tests/execution/...")
 
-def program_batch(name, seeds, modes, tags = []):
-    """A suite of tests, one for each mode, and again as WGSL.
+_MANUAL = ["manual"]
 
-    The sources are `NAME_callees.rs` and `NAME_programs.rs`.
+def program_batch(name, seeds, modes, crates, inputs, links, tags = []):
+    """A suite of tests, one for each link and mode. The package has `:generate`, `:support` and `on_cpu.rs`.
 
     Args:
         name: The suite's name.
         seeds: A number for each program.
         modes: Compilation modes.
+        crates: What `:generate` writes, each as `NAME_CRATE.rs`. A crate may use those before it, and the last has the programs.
+        inputs: The buffers that `on_cpu.rs` writes before `out`.
+        links: For each way to link, its name and its attributes of `shader_binary`. The binary is `NAME_LINK_shader`.
         tags: For the tests.
     """
-    manual = ["manual"]
-    callees, programs, first, second, out = ["%s_%s" % (name, file) for file in ["callees.rs", "programs.rs", "first.txt", "second.txt", "out.txt"]]
-    run_tool(name = name + "_sources", tool = ":generate", args = [str(seed) for seed in seeds], outs = [callees, programs], tags = manual)
-    shader_library(name = name + "_callees", crate_name = "callees", srcs = [callees], deps = [":support"], tags = manual)
-    shader_binary(
-        name = name + "_programs",
-        crate_name = "programs",
-        srcs = [programs],
-        deps = [name + "_callees", ":support"],
-        multimodule = True,
-        tags = manual,
-    )
-    host_binary(name = name + "_on_cpu", srcs = ["on_cpu.rs"], opt_level = 0, shader_deps = [name + "_programs.crate", ":support"], tags = manual)
-    run_tool(name = name + "_results", tool = name + "_on_cpu", outs = [first, second, out], tags = manual)
-    case = dict(
-        size = "medium",
-        entry_points = ["program_%d" % seed for seed in seeds],
-        input_files = {"first": first, "second": second},
-        expected_files = {"out": out},
-        tags = tags,
-    )
-    execution_test(name = name + "_spirv", shader = name + "_programs", modes = modes, **case)
+    run_tool(name = name + "_sources", tool = ":generate", args = [str(seed) for seed in seeds], outs = ["%s_%s.rs" % (name, crate) for crate in crates], tags = _MANUAL)
+    libraries = [":support"]
+    for crate in crates:
+        library = "%s_%s" % (name, crate)
+        shader_library(name = library, crate_name = crate, srcs = [library + ".rs"], deps = libraries, tags = _MANUAL)
+        libraries = libraries + [library]
 
-    # wgpu reads even SPIR-V through naga, which rebuilds the control flow from its shape.
-    shader_binary(name = name + "_translated", deps = [name + "_programs.crate"], multimodule = True, wgsl = True, tags = manual, visibility = ["//tests/execution:__subpackages__"])
-    execution_test(name = name + "_wgsl", shader = name + "_translated", modes = [mode for mode in modes if mode != "dbg"], wgsl = True, **case)
-    native.test_suite(name = name, tests = [name + "_spirv", name + "_wgsl"], tags = tags)
+    input_files, out = {buffer: "%s_%s.txt" % (name, buffer) for buffer in inputs}, name + "_out.txt"
+    host_binary(name = name + "_on_cpu", srcs = ["on_cpu.rs"], opt_level = 0, shader_deps = [libraries[-1], ":support"], tags = _MANUAL)
+    run_tool(name = name + "_results", tool = name + "_on_cpu", outs = input_files.values() + [out], tags = _MANUAL)
+    for link, attributes in links.items():
+        test, wgsl = "%s_%s" % (name, link), attributes.get("wgsl", False)
+        shader_binary(name = test + "_shader", deps = libraries[-1:], multimodule = True, tags = _MANUAL, visibility = ["//tests/execution:__subpackages__"], **attributes)
+        execution_test(
+            name = test,
+            size = "medium",
+            shader = test + "_shader",
+            # WGSL is always made from a link with full metadata, so `dbg` would repeat `fastbuild`.
+            modes = [mode for mode in modes if not (wgsl and mode == "dbg")],
+            entry_points = ["program_%d" % seed for seed in seeds],
+            input_files = input_files,
+            expected_files = {"out": out},
+            tags = tags,
+            wgsl = wgsl,
+        )
+    native.test_suite(name = name, tests = ["%s_%s" % (name, link) for link in links], tags = tags)
+
+def long_batches(name, count, **kwargs):
+    """A manual suite of `count` programs, in batches of 100 called `NAME_FIRST`."""
+    batches = {"%s_%d" % (name, start): range(start, start + 100) for start in range(0, count, 100)}
+    for batch, seeds in batches.items():
+        program_batch(name = batch, seeds = seeds, modes = ["fastbuild", "opt"], tags = _MANUAL, **kwargs)
+    native.test_suite(name = name, tests = batches.keys(), tags = _MANUAL)

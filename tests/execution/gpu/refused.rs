@@ -13,6 +13,11 @@ pub fn parted(
     }
 }
 
+#[spirv(compute(threads(1)))]
+pub fn double(#[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [f64; 2]) {
+    data[0] *= data[1]; // double
+}
+
 #[repr(C, align(16))]
 pub struct Wide(u32, u32);
 

@@ -76,7 +76,8 @@ fn capabilities_that_only_prose_asks_for_are_declared() {
     let group = "+GroupNonUniformArithmetic +GroupNonUniformBallot +GroupNonUniformClustered";
     has(&link("capabilities::clustered", group).unwrap(), "OpCapability GroupNonUniformArithmetic");
     has(&link("misc::points", "+GeometryPointSize").unwrap(), "OpCapability GeometryPointSize");
-    has(&link("bytes::bytes", "+Int8 +StorageBuffer8BitAccess --no-spirv-val").unwrap(), "OpCapability Int8");
+    let bytes = link("bytes::bytes", "+Int8 +StorageBuffer8BitAccess --no-spirv-val").unwrap();
+    has(&bytes, "OpCapability StorageBuffer8BitAccess");
 }
 
 #[test]
@@ -114,10 +115,12 @@ fn a_lost_initialiser_is_refused() {
 #[test]
 fn what_a_browser_would_refuse_or_misread_is_an_error_at_the_rust_line() {
     let source = std::fs::read_to_string(format!("{HERE}/refused.rs")).unwrap();
-    for (entry, cause) in
-        [("parted", "reaches this barrier"), ("spaced", "8 bytes apart, and in WGSL they would be 16")]
-    {
-        link(&format!("refused::{entry}"), "--spirv-metadata=full --for-wgsl").unwrap();
+    for (entry, cause) in [
+        ("parted", "reaches this barrier"),
+        ("double", "only wgpu's extensions"),
+        ("spaced", "8 bytes apart, and in WGSL they would be 16"),
+    ] {
+        link(&format!("refused::{entry}"), "--spirv-metadata=full --for-wgsl +Float64").unwrap();
         let mut command = Command::new(std::env::var("SHADER_WGSL").unwrap());
         let error =
             outcome(command.arg("for-browsers").args(["json", "json", "out.json", "wgsl"].map(scratch))).unwrap_err();

@@ -104,6 +104,18 @@ fn two_glams_that_no_update_can_join() {
 }
 
 #[test]
+fn a_glam_that_is_too_old_for_this_rust() {
+    let workspace = Workspace::shared();
+    package(&workspace, "old_glam", "user", "0.1.0", "spirv-std = { path = 'std' }");
+    package(&workspace, "old_glam/std", "spirv-std", "0.9.0", "glam = { path = '../glam' }");
+    package(&workspace, "old_glam/glam", "glam", "0.30.4", "");
+    workspace.write("old_glam/glam/src/f32/vec3.rs", "#[repr(simd)]\npub struct Vec3 { x: f32, y: f32, z: f32 }");
+    adopt(&workspace, "old_glam");
+    let error = workspace.build_error(&["@old_glam//:user"]);
+    assert_mentions(&error, &["glam 0.30.4 does not compile for SPIR-V", "Require glam 0.30.9"]);
+}
+
+#[test]
 fn a_dependency_that_needs_std() {
     let workspace = Workspace::shared();
     adopt_offline(&workspace, "needs_std", "autocfg = '1'");

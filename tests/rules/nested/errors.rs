@@ -24,6 +24,19 @@ fn a_missing_no_std_has_its_remedy() {
 }
 
 #[test]
+fn an_unknown_attribute_is_named() {
+    let items = "#[spirv_std::spirv(compute(threads(1), eager))]\npub fn mode() {}\n\
+        #[spirv_std::spirv(pixel)]\npub fn stage() {}\n\
+        #[spirv_std::spirv(fragment)]\npub fn parameter(#[spirv(wobbly)] _x: f32) {}\n\
+        #[rust_gpu::spirv_v9_0(fragment)]\npub fn version() {}\n\
+        #[rust_gpu::spirv_v0_9(fragment)]\npub fn from_git() {}";
+    let names = ["argument `eager`", "argument `pixel`", "argument `wobbly`", "attribute `rust_gpu::spirv_v9_0`"];
+    let error = error_of("unknown", &shader(items, "data[0] = 1;"), "");
+    names.iter().for_each(|name| assert_mentions(&error, &[&format!("error: unknown {name}"), "unknown/s.rs:"]));
+    assert_lacks(&error, "`rust_gpu::spirv_v0_9`");
+}
+
+#[test]
 fn a_binary_needs_an_entry_point() {
     assert_mentions(&error_of("empty", "#![no_std]\npub fn plain() {}\n", ""), &["no entry point"]);
 }

@@ -9,6 +9,7 @@ mod errors;
 mod failure_dumps;
 mod flags;
 mod incremental;
+mod local_config;
 mod official_rust;
 mod setup;
 mod write_back;

@@ -102,7 +102,7 @@ fn optimize() {
 fn defaults_follow_the_mode_and_attributes_override_it() {
     assert!(bytes("modes/fastbuild/plain") == bytes("explicit"));
     assert!(bytes("modes/opt/plain") == bytes("performance"));
-    assert!(bytes("modes/dbg/plain") == bytes("full"));
+    assert!(bytes("modes/dbg/plain") == bytes("debug_info"));
     assert!(bytes("modes/opt/explicit") == bytes("explicit") && bytes("modes/dbg/explicit") == bytes("explicit"));
 }
 

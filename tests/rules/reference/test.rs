@@ -74,8 +74,8 @@ fn each_row_of_attributes_is_an_attribute() {
 #[test]
 fn the_manual_names_every_other_attribute_and_target() {
     let targets = map("targets").keys().cloned().collect();
-    let (crates, cargo) = (strings(table("crate_attributes")), strings(table("cargo_attributes")));
-    for (page, names) in [("rules", crates), ("cargo", cargo), ("options", targets)] {
+    let attributes = map("attributes").into_iter().map(|(page, names)| (page, strings(names)));
+    for (page, names) in attributes.chain([("options".to_owned(), targets)]) {
         let text = read_text(format!("docs/{page}.md"));
         names.iter().for_each(|name| assert!(text.contains(&format!("`{name}`")), "docs/{page}.md lacks `{name}`"));
     }

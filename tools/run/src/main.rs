@@ -18,6 +18,7 @@ Usage: shader-run [OPTIONS] CASE.json
 
   --lavapipe DIR   use the lavapipe in DIR, not the machine's GPU
   --validate       turn on the Vulkan validation layer
+  --check-accesses have that layer report each access outside a buffer
   --panics         show panics even if the results are right
   --update         rewrite the expected files that differ
   --time N         compare nothing, and time N dispatches of each compute entry point
@@ -36,12 +37,13 @@ fn run() -> Result<ExitCode> {
     let mut path = variable("SHADER_RUN_CASE");
     let mut options = Options { lavapipe: variable("SHADER_RUN_LAVAPIPE"), validate: false };
     let mut mode = Mode::Check(variable("TEST_UNDECLARED_OUTPUTS_DIR").unwrap_or_default());
-    let mut wants_panics = false;
+    let (mut wants_panics, mut checks_accesses) = (false, false);
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
             Long("lavapipe") => options.lavapipe = Some(parser.value()?.into()),
             Long("validate") => options.validate = true,
+            Long("check-accesses") => checks_accesses = true,
             Long("panics") => wants_panics = true,
             Long("update") => mode = Mode::Update(variable("BUILD_WORKSPACE_DIRECTORY").unwrap_or_default()),
             Long("time") => mode = Mode::Time(parser.value()?.parse::<NonZeroUsize>()?.get()),
@@ -69,7 +71,7 @@ fn run() -> Result<ExitCode> {
         }
     }
 
-    let gpu = Gpu::open(&options)?;
+    let gpu = if checks_accesses { Gpu::open_checking(&options) } else { Gpu::open(&options) }?;
     println!("running on {}", gpu.name());
     let failures = case.run(&gpu, &mode, &mut |news| println!("{news}"))?;
     for failure in &failures {

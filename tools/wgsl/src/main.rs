@@ -1,9 +1,11 @@
 //! Translates a binary's modules to WGSL with naga, and back again so that a test can run them.
 
+mod browsers;
 mod built_ins;
 mod layout;
 mod lines;
 mod non_finite;
+mod shapes;
 mod to_spirv;
 mod to_wgsl;
 mod uniformity;
@@ -47,4 +49,10 @@ fn run() -> Result<()> {
 /// Allows wgpu's extensions of WGSL: the target's `capabilities` have already said what may be used.
 fn validate(module: &naga::Module) -> Result<ModuleInfo, Box<naga::WithSpan<ValidationError>>> {
     Ok(Validator::new(ValidationFlags::all(), Capabilities::all()).validate(module)?)
+}
+
+fn innermost_first(error: &naga::WithSpan<ValidationError>) -> Vec<naga::Span> {
+    let mut spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
+    spans.reverse();
+    spans
 }

@@ -11,11 +11,7 @@ use serde_json::{Value, json};
 use shader_manifest::{Manifest, read_json, read_module, write_file};
 
 use crate::lines::Lines;
-use crate::{built_ins, layout, uniformity, validate};
-
-const NOT_FOR_BROWSERS: &str = "// Browsers refuse this module: a barrier is not in uniform control flow.\n";
-const NON_UNIFORM: &str = "whether an invocation reaches this barrier depends on what may differ within a workgroup, such as \
-    its id, workgroup memory or a `&mut` buffer";
+use crate::{browsers, built_ins, innermost_first, layout, shapes, validate};
 
 /// The WGSL names of a module's entry points, by SPIR-V name and stage.
 type Names = HashMap<(String, String), String>;
@@ -62,22 +58,24 @@ fn translate(lines: &Lines, first_entry: &str, for_browsers: bool) -> Result<(St
     let options = spv::Options { adjust_coordinate_space: false, strict_capabilities: false, ..Default::default() };
     let words_read = Cell::new(0);
     let words = lines.code.iter().inspect(|_| words_read.set(words_read.get() + 1)).copied();
-    let module =
+    let mut module =
         spv::Frontend::new(words, &options).parse().map_err(|error| refuse(error.into(), &[words_read.get() - 1]))?;
     if let Some(name) = module.entry_points.iter().find_map(|entry| unbound_output(&module, entry)) {
         return Err(refuse(anyhow!("it has no built-in for `{name}`"), lines.offset_of_builtin(name).as_slice()));
     }
+    shapes::fit_to_browsers(&mut module);
+    let refuse_at = |cause: Error, spans: &[naga::Span]| {
+        let offsets = spans.iter().filter_map(|span| Some(lines.offset_of_span(span.to_range()?.start)));
+        refuse(cause, &offsets.collect::<Vec<_>>())
+    };
     let info = validate(&module).map_err(|error| {
-        // The innermost span is the last.
-        let mut offsets: Vec<_> =
-            error.spans().filter_map(|(span, _)| Some(lines.offset_of_span(span.to_range()?.start))).collect();
-        offsets.reverse();
-        refuse(error.into_inner().into(), &offsets)
+        let spans = innermost_first(&error);
+        refuse_at(error.into_inner().into(), &spans)
     })?;
-    let parted = uniformity::non_uniform_barrier(&module, &built_ins::shared_inputs(&module));
-    if let Some(span) = parted {
-        let offset = span.to_range().map(|range| lines.offset_of_span(range.start));
-        let error = refuse(anyhow!(NON_UNIFORM), offset.as_slice());
+    let mut first_line = String::new();
+    if let Some(objection) = browsers::objection(&module) {
+        first_line = format!("// Browsers refuse this module: {}.\n", objection.summary);
+        let error = refuse_at(objection.cause, &objection.spans);
         ensure!(!for_browsers, error);
         eprintln!("warning: browsers will refuse `{first_entry}`, though wgpu takes it. {error}");
     }
@@ -85,7 +83,7 @@ fn translate(lines: &Lines, first_entry: &str, for_browsers: bool) -> Result<(St
         .map_err(|error| refuse(error.into(), &[]))?;
 
     let parse = |text: &str| naga::front::wgsl::parse_str(text).map_err(|error| refuse(error.into(), &[]));
-    let mut text = if parted.is_some() { NOT_FOR_BROWSERS } else { "" }.to_owned() + &mend(text);
+    let mut text = first_line + &mend(text);
     let mut parsed = parse(&text)?;
     if let (sizes, Some(_)) = layout::compare(&module, &parsed) {
         text = layout::pad(&text, &sizes);

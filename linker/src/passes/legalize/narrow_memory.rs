@@ -1,8 +1,86 @@
-//! After `widen`: converts narrow integers as they are loaded from and stored to memory that others see.
+//! What stays narrow after `widen`: memory that others see, and the instructions that have no wider form.
 //!
-//! A target may allow them there, and not in arithmetic.
+//! A target may allow narrow integers in such memory, and not in arithmetic.
 
-use crate::ir::{Builder, Decoration, Function, GlobalId, Inst, InstId, Op, Operand, Pool, operands, rewrite};
+use crate::ir::{Builder, Decoration, Function, GlobalId, Inst, InstId, Op, Operand, Pool, Traits, operands, rewrite};
+use rustc_hash::FxHashMap;
+
+/// The most bytes that one load or store is split for.
+const MAX_SPLIT: u32 = 1024;
+
+/// Before `widen`: loads and stores the narrow integers of a composite one by one, so that each can be converted.
+pub fn split_accesses(
+    pool: &mut Pool,
+    function: &mut Function,
+    narrow: Traits,
+    is_kept: impl Fn(&Pool, GlobalId) -> bool,
+) {
+    rewrite(pool, function, |builder, id| {
+        let inst = builder.function[id].clone();
+        let is_due = inst.is_simple_access()
+            && builder.function.root_of(inst.args[0]).global().is_some_and(|root| is_kept(builder.pool, root))
+            && builder
+                .pool
+                .pointee(builder.type_of(inst.args[0]))
+                .is_some_and(|ty| builder.pool.is_aggregate(ty) && builder.pool.extent(ty) <= MAX_SPLIT);
+        if is_due {
+            match access_parts(builder, narrow, inst.args[0], inst.args.get(1).copied()) {
+                loaded if inst.op == Op::Load => builder.function.replace(id, loaded),
+                _ => return,
+            }
+        }
+        builder.place(id);
+    });
+}
+
+/// Stores the value if there is one, and loads otherwise.
+fn access_parts(builder: &mut Builder, narrow: Traits, pointer: Operand, value: Option<Operand>) -> Operand {
+    let ty = builder.pool.pointee(builder.type_of(pointer)).unwrap_or(Pool::VOID);
+    let Some(count) = builder.pool.member_count(ty).filter(|_| builder.pool.has(ty, narrow)) else {
+        return match value {
+            Some(value) => builder.value(Op::Store, Pool::VOID, operands![pointer, value]),
+            None => builder.value(Op::Load, ty, operands![pointer]),
+        };
+    };
+    let parts = (0..count).map(|index| {
+        let member = builder.pool.member_type(ty, index).unwrap_or(Pool::VOID);
+        let (to_member, step) = (builder.pool.generic_pointer(member), builder.pool.index(index));
+        let pointer = builder.value(Op::AccessChain, to_member, operands![pointer, step]);
+        let value = value.map(|whole| builder.value(Op::CompositeExtract, member, operands![whole, index]));
+        access_parts(builder, narrow, pointer, value)
+    });
+    let parts = parts.collect();
+    value.unwrap_or_else(|| builder.value(Op::CompositeConstruct, ty, parts))
+}
+
+/// Gives instructions back the types that their results and operands had.
+pub fn convert_around(pool: &mut Pool, function: &mut Function, types: &FxHashMap<InstId, (GlobalId, Vec<GlobalId>)>) {
+    rewrite(pool, function, |builder, id| {
+        if let Some((result, operands)) = types.get(&id) {
+            let mut inst = builder.function[id].clone();
+            for (arg, &ty) in inst.args.iter_mut().zip(operands) {
+                *arg = resize(builder, *arg, ty);
+            }
+            let (wide, narrow) = (inst.ty, builder.push(Inst { ty: *result, ..inst }));
+            if wide == Pool::VOID {
+                return;
+            }
+            let extended = resize(builder, narrow.into(), wide);
+            builder.function.replace(id, extended);
+        }
+        builder.place(id);
+    });
+}
+
+/// Cuts or zero-extends. `OpUConvert` gives only unsigned types.
+fn resize(builder: &mut Builder, value: Operand, ty: GlobalId) -> Operand {
+    if builder.type_of(value) == ty {
+        return value;
+    }
+    let unsigned = builder.pool.with_sign(ty, false);
+    let resized = builder.value(Op::UConvert, unsigned, operands![value]);
+    builder.value(Op::Bitcast, ty, operands![resized])
+}
 
 /// `is_kept` tells the variables whose types were not widened, though those of the pointers into them were.
 pub fn convert_at_accesses(pool: &mut Pool, function: &mut Function, is_kept: impl Fn(&Pool, GlobalId) -> bool) {

@@ -17,9 +17,9 @@ use rspirv::spirv::StorageClass;
 const FIXED_OPERANDS: usize = 2;
 
 /// For strategies that print nothing: lets the code that only feeds messages die early.
-pub fn discard_panic_messages(program: &mut Program, strategy: AbortStrategy) {
+pub fn discard_panic_messages(program: &mut Program, makes_unreachable: bool) {
     for function in &mut program.functions {
-        let kept = if strategy == AbortStrategy::Unreachable { 0 } else { FIXED_OPERANDS };
+        let kept = if makes_unreachable { 0 } else { FIXED_OPERANDS };
         let mut had_locals = false;
         for panic in function.insts.iter_mut().filter(|inst| inst.is_panic()) {
             had_locals |= panic.args.drain(kept..).any(|arg| arg.local().is_some());

@@ -1,11 +1,12 @@
-//! Computes with 8-bit or 16-bit integers in 32 bits, where the target does not allow them.
+//! Computes with 8-bit or 16-bit integers in 32 bits.
 //!
-//! Rust gives most enums a one-byte tag, so ordinary code is full of `u8`. Every narrow value is held
+//! Rust gives most enums a one-byte tag, so ordinary code is full of `u8`. Many targets do not allow such types, and
+//! where they do, NVIDIA's driver miscompiles their negation, `min` and `max`. Every narrow value is held
 //! zero-extended: operations that read a sign extend their operands first, and those that can
 //! overflow mask their result. Memory that the host or another stage sees cannot change, so a narrow
 //! integer there is an error, unless the target allows it in just such memory. Needs legal pointers.
 
-use super::narrow_memory::convert_at_accesses;
+use super::narrow_memory::{convert_around, convert_at_accesses, split_accesses};
 use crate::allowed::{Allowed, capabilities_for_integer, missing_capability};
 use crate::diagnostic::{Callers, Result};
 use crate::ir::{
@@ -16,27 +17,42 @@ use crate::passes::simplify::fold_values;
 use rspirv::spirv::{Capability, GlslStd450Op, StorageClass};
 use rustc_hash::FxHashMap;
 
+/// Where the target allows narrow integers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Room {
+    Nowhere,
+    /// In memory that the host or another stage sees.
+    Interface,
+    Everywhere,
+}
+
 struct Widener {
     width: u32,
     narrow: Traits,
-    /// Whether memory that others see may hold narrow integers.
-    keeps_memory: bool,
+    room: Room,
     twins: FxHashMap<GlobalId, GlobalId>,
 }
 
 enum Treatment {
     Unchanged,
-    Adjusted { signed_operands: usize },
+    Adjusted {
+        signed_operands: usize,
+    },
+    /// It gets narrow operands back, and its result is extended.
+    Narrow,
     Impossible,
 }
 
 pub fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
     for (width, capability) in [(8, Capability::Int8), (16, Capability::Int16)] {
-        let keeps_memory = capabilities_for_integer(width).iter().any(|&any| allowed.has(any));
+        let room = match capabilities_for_integer(width).iter().any(|&any| allowed.has(any)) {
+            true if allowed.has(capability) => Room::Everywhere,
+            true => Room::Interface,
+            false => Room::Nowhere,
+        };
         // What cannot be widened then may still be valid, which the validator will tell.
-        if !allowed.has(capability)
-            && let Err((function, inst)) = widen_to_32_bits(program, width, keeps_memory)
-            && !keeps_memory
+        if let Err((function, inst)) = widen_to_32_bits(program, width, room)
+            && room == Room::Nowhere
         {
             let error = missing_capability(&format!("this use of {width}-bit integers"), &[capability]);
             return Err(Callers::new(program, &program.entry_points).locate_inst(error, function, inst).into());
@@ -45,10 +61,10 @@ pub fn widen_integers(program: &mut Program, allowed: &Allowed) -> Result<()> {
     Ok(())
 }
 
-/// On failure, changes nothing and returns the instruction that needs the real type.
-pub fn widen_to_32_bits(program: &mut Program, width: u32, keeps_memory: bool) -> Result<(), (FunctionId, InstId)> {
+/// On failure, changes no type and returns the instruction that needs the real type.
+pub fn widen_to_32_bits(program: &mut Program, width: u32, room: Room) -> Result<(), (FunctionId, InstId)> {
     let narrow = if width == 8 { Traits::INT8 } else { Traits::INT16 };
-    let mut widener = Widener { width, narrow, keeps_memory, twins: FxHashMap::default() };
+    let mut widener = Widener { width, narrow, room, twins: FxHashMap::default() };
     let mut affected = program.live_functions();
     affected.retain(|&id| {
         let function = &program.functions[id];
@@ -58,23 +74,38 @@ pub fn widen_to_32_bits(program: &mut Program, width: u32, keeps_memory: bool) -
     if affected.is_empty() {
         return Ok(());
     }
+    let mut staying = Vec::new();
     for &id in &affected {
-        let function = &program.functions[id];
-        let impossible = |&inst: &InstId| {
-            matches!(widener.treatment(&program.pool, function, &function[inst]), Treatment::Impossible)
-        };
-        if let Some(inst) = function.body().find(impossible) {
-            return Err((id, inst));
+        if room != Room::Nowhere {
+            let is_kept = |pool: &Pool, variable| widener.is_kept(pool, variable);
+            program.edit(id, |pool, function, _| split_accesses(pool, function, narrow, is_kept));
         }
+        let (pool, function) = (&program.pool, &program.functions[id]);
+        let mut types = FxHashMap::default();
+        for inst in function.body() {
+            match widener.treatment(pool, function, &function[inst]) {
+                Treatment::Impossible => return Err((id, inst)),
+                Treatment::Narrow => {
+                    let operands = function[inst].args.iter().map(|&arg| function.type_of(pool, arg)).collect();
+                    types.insert(inst, (function[inst].ty, operands));
+                }
+                _ => {}
+            }
+        }
+        staying.push(types);
     }
     affected.iter().for_each(|&id| {
         program.edit(id, |pool, function, _| rewrite(pool, function, |builder, id| widener.adjust(builder, id)))
     });
     program.replace_globals(|pool, id| widener.twin(pool, id));
-    affected.iter().for_each(|&id| program.edit(id, |pool, function, _| fold_values(pool, function)));
-    for &id in affected.iter().filter(|_| keeps_memory) {
-        let is_kept = |pool: &Pool, variable| widener.is_shared_with_others(pool, variable);
-        program.edit(id, |pool, function, _| convert_at_accesses(pool, function, is_kept));
+    for (&id, types) in affected.iter().zip(&staying) {
+        program.edit(id, |pool, function, _| {
+            convert_around(pool, function, types);
+            fold_values(pool, function);
+            if room != Room::Nowhere {
+                convert_at_accesses(pool, function, |pool, variable| widener.is_kept(pool, variable));
+            }
+        });
     }
     Ok(())
 }
@@ -89,8 +120,13 @@ impl Widener {
         pool.integer_type(ty).is_some_and(|(width, _)| width == self.width)
     }
 
-    fn is_shared_with_others(&self, pool: &Pool, id: GlobalId) -> bool {
-        let is_own = matches!(pool.storage_class(id), Some(StorageClass::Private | StorageClass::Workgroup));
+    /// Whether its type stays. Workgroup memory is too scarce to widen without need.
+    fn is_kept(&self, pool: &Pool, id: GlobalId) -> bool {
+        let is_own = match pool.storage_class(id) {
+            Some(StorageClass::Private) => true,
+            Some(StorageClass::Workgroup) => self.room != Room::Everywhere,
+            _ => false,
+        };
         pool.has(id, self.narrow) && (pool[id].op == Op::Variable && !is_own || pool[id].op == Op::SpecConstant)
     }
 
@@ -99,18 +135,19 @@ impl Widener {
             return Treatment::Unchanged;
         }
         let root = inst.args.first().and_then(|&first| function.root_of(first).global());
-        if self.keeps_memory
-            && root.is_some_and(|id| pool[id].op == Op::Variable && self.is_shared_with_others(pool, id))
-        {
+        if self.room != Room::Nowhere && root.is_some_and(|id| pool[id].op == Op::Variable && self.is_kept(pool, id)) {
             let accessed =
                 pool.pointee(function.type_of(pool, inst.args[0])).filter(|_| matches!(inst.op, Op::Load | Op::Store));
-            return if accessed.is_none_or(|ty| pool.is_scalar(ty)) {
+            let is_fit = accessed.map_or(!pool.has(inst.ty, self.narrow) || pool.is_pointer(inst.ty), |ty| {
+                pool.is_scalar(ty) || !pool.has(ty, self.narrow)
+            });
+            return if is_fit && inst.op != Op::CooperativeMatrixStoreKHR {
                 Treatment::Unchanged
             } else {
                 Treatment::Impossible
             };
         }
-        if inst.args.iter().filter_map(|arg| arg.global()).any(|id| self.is_shared_with_others(pool, id)) {
+        if inst.args.iter().filter_map(|arg| arg.global()).any(|id| self.is_kept(pool, id)) {
             return Treatment::Impossible;
         }
         let first_is_narrow =
@@ -155,9 +192,19 @@ impl Widener {
             | (_, Some(GlslStd450Op::SMin | GlslStd450Op::SMax | GlslStd450Op::SClamp | GlslStd450Op::SAbs)) => {
                 inst.args.len()
             }
-            _ => return Treatment::Impossible,
+            _ => return self.last_resort(pool, function, inst),
         };
-        if pool[inst.ty].op == Op::TypeVector { Treatment::Impossible } else { Treatment::Adjusted { signed_operands } }
+        if pool[inst.ty].op == Op::TypeVector {
+            self.last_resort(pool, function, inst)
+        } else {
+            Treatment::Adjusted { signed_operands }
+        }
+    }
+
+    fn last_resort(&self, pool: &Pool, function: &Function, inst: &Inst) -> Treatment {
+        let converts = |ty| !pool.has(ty, self.narrow) || matches!(pool[ty].op, Op::TypeInt | Op::TypeVector);
+        let mut types = inst.args.iter().map(|&arg| function.type_of(pool, arg)).chain([inst.ty]);
+        if self.room == Room::Everywhere && types.all(converts) { Treatment::Narrow } else { Treatment::Impossible }
     }
 
     /// Works on the old types, which are all replaced afterwards.
@@ -174,6 +221,12 @@ impl Widener {
                 let high = builder.value(Op::ShiftLeftLogical, ty, operands![*arg, spare]);
                 *arg = builder.value(Op::ShiftRightArithmetic, ty, operands![high, spare]);
             }
+        }
+        // What was never written has other bits too. Its bytes may yet be copied into a word beside others that matter.
+        let source = builder.type_of(inst.args[0]);
+        if inst.op == Op::UConvert && self.is_narrow(builder.pool, source) {
+            let mask = builder.pool.index(mask);
+            inst.args[0] = builder.value(Op::BitwiseAnd, source, operands![inst.args[0], mask]);
         }
         let width_after =
             |ty| builder.pool.integer_type(ty).map(|(width, _)| if width == self.width { 32 } else { width });
@@ -199,7 +252,7 @@ impl Widener {
     }
 
     fn twin(&mut self, pool: &mut Pool, id: GlobalId) -> GlobalId {
-        if !pool.has(id, self.narrow) || self.is_shared_with_others(pool, id) {
+        if !pool.has(id, self.narrow) || self.is_kept(pool, id) {
             return id;
         }
         if let Some(&twin) = self.twins.get(&id) {

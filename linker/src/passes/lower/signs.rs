@@ -5,7 +5,7 @@
 //!
 //! Needs nothing. Has to follow every pass that writes such operations.
 
-use crate::ir::{Builder, Function, GlobalId, Inst, InstId, Op, Pool, operands, rewrite};
+use crate::ir::{Builder, Function, Inst, InstId, Op, Pool, operands, rewrite};
 use crate::passes::simplify::fold_values;
 use rspirv::spirv::GlslStd450Op;
 use std::ops::Range;
@@ -35,26 +35,17 @@ fn sign(pool: &Pool, inst: &Inst) -> Option<(bool, Range<usize>)> {
     })
 }
 
-/// Any type but an integer or a vector of them stays as it is.
-fn with_sign(pool: &mut Pool, ty: GlobalId, is_signed: bool) -> GlobalId {
-    let is_vector = pool[ty].op == Op::TypeVector;
-    let scalar = pool.element_type(ty).filter(|_| is_vector).unwrap_or(ty);
-    let Some((width, _)) = pool.integer_type(scalar).filter(|&(_, own)| own != is_signed) else { return ty };
-    let scalar = pool.add(Op::TypeInt, Pool::VOID, operands![width, u32::from(is_signed)]);
-    if is_vector { pool.add(Op::TypeVector, Pool::VOID, operands![scalar, pool[ty].args[1]]) } else { scalar }
-}
-
 fn cast_around(builder: &mut Builder, id: InstId) {
     if let Some((is_signed, positions)) = sign(builder.pool, &builder.function[id]) {
         let mut inst = builder.function[id].clone();
         for arg in &mut inst.args[positions] {
             let old = builder.type_of(*arg);
-            let new = with_sign(builder.pool, old, is_signed);
+            let new = builder.pool.with_sign(old, is_signed);
             if new != old {
                 *arg = builder.value(Op::Bitcast, new, operands![*arg]);
             }
         }
-        let (old, new) = (inst.ty, with_sign(builder.pool, inst.ty, is_signed));
+        let (old, new) = (inst.ty, builder.pool.with_sign(inst.ty, is_signed));
         if new != old {
             inst = Inst::new(Op::Bitcast, old, operands![builder.push(Inst { ty: new, ..inst })], builder.loc);
         }

@@ -16,6 +16,7 @@ mod escapes;
 mod function;
 mod locate;
 mod numbers;
+mod phase;
 mod provenance;
 mod shape;
 mod storage;

@@ -5,6 +5,7 @@
 //!
 //! Wrapping arithmetic can take an address out of its root and back, so the numbers around a root are its own too.
 
+use super::phase::Phase;
 use super::provenance;
 use super::storage::padded_size;
 use crate::ir::{Function, FunctionId, GlobalId, Inst, InstId, Op, Pool, Program, Traits};
@@ -91,7 +92,7 @@ pub fn is_involved(pool: &Pool, function: &Function, inst: &Inst) -> bool {
 #[derive(Default)]
 pub struct Space {
     /// For each instruction that [`decodes`], the variables that its number can point into.
-    pub sources: FxHashMap<(FunctionId, InstId), Vec<GlobalId>>,
+    pub sources: FxHashMap<(FunctionId, InstId), Vec<(GlobalId, Phase)>>,
     /// The large ones among them all.
     large: Vec<GlobalId>,
     interface: Vec<GlobalId>,
@@ -103,7 +104,8 @@ impl Space {
             return Self::default();
         }
         let sources = provenance::find_sources(program, entry);
-        let mut large: Vec<_> = sources.values().flatten().copied().filter(|&id| is_large(&program.pool, id)).collect();
+        let mut large: Vec<_> =
+            sources.values().flatten().map(|&(id, _)| id).filter(|&id| is_large(&program.pool, id)).collect();
         large.sort_unstable();
         large.dedup();
         let interface = program.entry_points.iter().find(|it| it.function == entry).map(|it| it.interface.clone());
@@ -111,7 +113,7 @@ impl Space {
     }
 
     pub fn is_decoded(&self, variable: GlobalId) -> bool {
-        self.sources.values().any(|sources| sources.contains(&variable))
+        self.sources.values().flatten().any(|&(id, _)| id == variable)
     }
 
     /// The base of a large variable, and how many bytes it has to itself if that is a limit.

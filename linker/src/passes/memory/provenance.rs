@@ -2,9 +2,10 @@
 //!
 //! Every value gets a set of variables, integers too, since Rust may copy a pointer as bytes. Sets flow from operands
 //! to results, through calls, and through the contents of variables, whose fields are not told apart. This is
-//! Andersen's analysis, with a worklist.
+//! Andersen's analysis, with a worklist. Each variable in a set has its [`Phase`] there.
 
 use super::numbers::decodes;
+use super::phase::{Phase, Shift};
 use crate::ir::{FunctionId, GlobalId, InstId, Op, Operand, Pool, Program, Traits};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -21,8 +22,8 @@ enum Node {
 #[derive(Default)]
 struct Flows {
     /// The nodes of variables.
-    set: FxHashSet<usize>,
-    into: Vec<usize>,
+    set: FxHashMap<usize, Phase>,
+    into: Vec<(usize, Shift)>,
     /// The nodes that are loaded through this one, and those that are stored through it.
     loaded: Vec<usize>,
     stored: Vec<usize>,
@@ -32,8 +33,8 @@ struct Flows {
 struct Graph {
     nodes: IndexSet<Node, FxBuildHasher>,
     flows: Vec<Flows>,
-    edges: FxHashSet<(usize, usize)>,
-    /// A node, and a variable that has just joined its set.
+    edges: FxHashSet<(usize, usize, Shift)>,
+    /// A node, and a variable that has just joined its set or changed its phase.
     news: Vec<(usize, usize)>,
 }
 
@@ -44,16 +45,26 @@ impl Graph {
         index
     }
 
-    fn add(&mut self, node: usize, variable: usize) {
-        if self.flows[node].set.insert(variable) {
+    fn add(&mut self, node: usize, variable: usize, phase: Phase) {
+        let set = &mut self.flows[node].set;
+        let joined = set.get(&variable).map_or(phase, |known| known.or(phase));
+        if set.insert(variable, joined) != Some(joined) {
             self.news.push((node, variable));
         }
     }
 
     fn connect(&mut self, from: usize, to: usize) {
-        if self.edges.insert((from, to)) {
-            self.flows[from].into.push(to);
-            self.flows[from].set.clone().into_iter().for_each(|variable| self.add(to, variable));
+        self.connect_by(from, to, Shift::NONE);
+    }
+
+    fn connect_by(&mut self, from: usize, to: usize, shift: Shift) {
+        if self.edges.insert((from, to, shift)) {
+            self.flows[from].into.push((to, shift));
+            self.flows[from]
+                .set
+                .clone()
+                .into_iter()
+                .for_each(|(variable, phase)| self.add(to, variable, phase.after(shift)));
         }
     }
 
@@ -66,11 +77,12 @@ impl Graph {
         let mut holder = self.node(Node::Global(id));
         let own = holder;
         if pool[id].op == Op::Variable {
-            self.add(own, own);
+            self.add(own, own, Phase::START);
             holder = self.node(Node::Contents(own));
         }
+        let shift = pool.constant_address(id.into()).map_or(Shift::NONE, |(_, offset)| Shift::by(offset));
         for part in pool[id].args.iter().filter_map(|arg| arg.global()) {
-            self.global(pool, part).into_iter().for_each(|part| self.connect(part, holder));
+            self.global(pool, part).into_iter().for_each(|part| self.connect_by(part, holder, shift));
         }
         Some(own)
     }
@@ -91,7 +103,7 @@ impl Graph {
             let args = base.as_ref().map_or(&inst.args[..], |base| base).iter();
             let args: Vec<_> = args.map(|&arg| self.operand(pool, id, arg)).collect();
             match (inst.op, inst.callee(), &args[..]) {
-                (Op::Variable, ..) => self.add(own, own),
+                (Op::Variable, ..) => self.add(own, own, Phase::START),
                 (Op::Load, _, &[Some(pointer), ..]) => self.flows[pointer].loaded.push(own),
                 (Op::Store, _, &[Some(pointer), Some(value), ..]) => self.flows[pointer].stored.push(value),
                 (Op::ReturnValue, _, &[Some(value)]) => {
@@ -109,14 +121,34 @@ impl Graph {
                 _ if matches!(inst.ty, Pool::VOID | Pool::BOOL)
                     || inst.op == Op::UntypedArrayLengthKHR
                     || inst.distance(pool).is_some() => {}
-                _ => args.into_iter().flatten().for_each(|arg| self.connect(arg, own)),
+                _ => {
+                    let shift = match (inst.op, inst.step(pool)) {
+                        (_, Some((_, step))) => Shift::of(pool, step),
+                        (
+                            Op::Phi
+                            | Op::Select
+                            | Op::CopyObject
+                            | Op::CompositeConstruct
+                            | Op::CompositeExtract
+                            | Op::CompositeInsert,
+                            _,
+                        ) => Shift::NONE,
+                        _ => Shift::ANY,
+                    };
+                    args.into_iter().flatten().for_each(|arg| self.connect_by(arg, own, shift))
+                }
             }
         }
     }
 
     fn solve(&mut self) {
         while let Some((node, variable)) = self.news.pop() {
-            self.flows[node].into.clone().into_iter().for_each(|to| self.add(to, variable));
+            let phase = self.flows[node].set[&variable];
+            self.flows[node]
+                .into
+                .clone()
+                .into_iter()
+                .for_each(|(to, shift)| self.add(to, variable, phase.after(shift)));
             let contents = self.node(Node::Contents(variable));
             self.flows[node].loaded.clone().into_iter().for_each(|result| self.connect(contents, result));
             self.flows[node].stored.clone().into_iter().for_each(|value| self.connect(value, contents));
@@ -124,7 +156,7 @@ impl Graph {
     }
 }
 
-pub fn find_sources(program: &Program, entry: FunctionId) -> FxHashMap<(FunctionId, InstId), Vec<GlobalId>> {
+pub fn find_sources(program: &Program, entry: FunctionId) -> FxHashMap<(FunctionId, InstId), Vec<(GlobalId, Phase)>> {
     let live = program.callees_first(&[entry]);
     let decoding = |&id: &FunctionId| {
         let function = &program.functions[id];
@@ -136,9 +168,10 @@ pub fn find_sources(program: &Program, entry: FunctionId) -> FxHashMap<(Function
     graph.solve();
     let sources = |(id, at)| {
         let node = graph.node(Node::Local(id, at));
-        let mut variables: Vec<_> = graph.flows[node].set.iter().copied().collect();
-        variables.sort_unstable();
-        let global = |variable| if let Node::Global(id) = graph.nodes[variable] { Some(id) } else { None };
+        let mut variables: Vec<_> = graph.flows[node].set.clone().into_iter().collect();
+        variables.sort_unstable_by_key(|&(variable, _)| variable);
+        let global =
+            |(variable, phase)| if let Node::Global(id) = graph.nodes[variable] { Some((id, phase)) } else { None };
         ((id, at), variables.into_iter().filter_map(global).collect())
     };
     wanted.into_iter().map(sources).collect()

@@ -182,12 +182,6 @@ impl Target {
         }
     }
 
-    pub fn with_offset(root: Root, offset: &Sum) -> Self {
-        let mut target = Self::new(root, 0);
-        target.add(Slot::unbounded(1), offset, 1);
-        target
-    }
-
     /// In bytes, from the start of the root or of its buffer.
     pub fn offset(&self) -> Sum {
         let mut offset = Sum::constant(self.shape.constant);

@@ -28,6 +28,7 @@ pub fn rewrite(pool: &mut Pool, function: &Function, inst: &Inst) -> Option<Rewr
         (Op::ULessThanEqual | Op::UGreaterThan, ..) if constant(left) == Some(0) => {
             decided(inst.op == Op::ULessThanEqual)
         }
+        (Op::IEqual | Op::INotEqual, Some(right), None) => cancel(pool, function, inst.op, left, right),
         _ if inst.ty != ty => None,
         (Op::BitwiseAnd, _, Some(mask)) if bound <= mask && mask.wrapping_add(1) & mask == 0 => {
             Some(Rewrite::Value(left))
@@ -41,6 +42,23 @@ pub fn rewrite(pool: &mut Pool, function: &Function, inst: &Inst) -> Option<Rewr
                 .filter(|&rest| function.type_of(pool, rest) == ty)
                 .map(Rewrite::Value)
         }
+        (Op::ISub, Some(right), None) => {
+            let rest = taken_from(pool, function, right, left)?;
+            (function.type_of(pool, rest) == ty).then_some(Rewrite::Value(rest))
+        }
+        // An offset in bytes, turned back into an index.
+        (Op::UDiv, _, Some(divisor)) => {
+            let &[index, factor] = &inner(Op::IMul)?.args[..] else { return None };
+            let factor = constant(factor).filter(|factor| factor.checked_rem(divisor) == Some(0))?;
+            let most = u128::from(upper_bound(pool, function, index, 0)) * u128::from(factor);
+            (most >> width == 0).then_some(())?;
+            Some(Rewrite::Inst(Op::IMul, operands![index, pool.integer(ty, factor / divisor)?]))
+        }
+        (Op::IMul, _, Some(second)) => {
+            let inner = inner(Op::IMul)?;
+            let total = constant(inner.args[1])?.wrapping_mul(second);
+            Some(Rewrite::Inst(Op::IMul, operands![inner.args[0], pool.integer(ty, total)?]))
+        }
         (Op::IAdd | Op::ISub, _, Some(second)) => {
             let inner = inner(Op::IAdd).or(inner(Op::ISub))?;
             let signed = |op, bits: u64| if op == Op::IAdd { bits } else { bits.wrapping_neg() };
@@ -49,6 +67,36 @@ pub fn rewrite(pool: &mut Pool, function: &Function, inst: &Inst) -> Option<Rewr
         }
         _ => None,
     }
+}
+
+/// `a + x == b + x` is `a == b`. An iterator over a row of an array compares so, with the row's start for `x`.
+fn cancel(pool: &mut Pool, function: &Function, op: Op, left: Operand, right: Operand) -> Option<Rewrite> {
+    let ty = function.type_of(pool, left);
+    let terms = |value| {
+        let sum = function.defined_by(value, Op::IAdd).map(|sum| [sum.args[0], sum.args[1]]);
+        sum.filter(|terms| terms.iter().all(|&term| function.type_of(pool, term) == ty))
+    };
+    let (lefts, rights) = (terms(left), terms(right));
+    lefts.or(rights).filter(|_| function.type_of(pool, right) == ty)?;
+    let zero = pool.integer(ty, 0)?;
+    let orders = |whole, terms: Option<[Operand; 2]>| {
+        terms.into_iter().flat_map(|[a, b]| [[a, b], [b, a]]).chain([[whole, zero]])
+    };
+    orders(left, lefts).filter(|[shared, _]| shared.local().is_some()).find_map(|[shared, a]| {
+        let [_, b] = orders(right, rights).find(|&[other, _]| other == shared)?;
+        Some(Rewrite::Inst(op, operands![a, b]))
+    })
+}
+
+/// `amount`, if `value` is `whole - amount`. A constant may have been added in negated form.
+pub fn taken_from(pool: &mut Pool, function: &Function, value: Operand, whole: Operand) -> Option<Operand> {
+    let inst = function.defined_by(value, Op::ISub).or(function.defined_by(value, Op::IAdd))?;
+    (inst.args[0] == whole).then_some(())?;
+    if inst.op == Op::ISub {
+        return Some(inst.args[1]);
+    }
+    let (added, _) = pool.integer_value(inst.args[1])?;
+    pool.integer(inst.ty, added.wrapping_neg())
 }
 
 fn convert(pool: &Pool, function: &Function, inst: &Inst, middle: u32) -> Option<Rewrite> {

@@ -1,5 +1,6 @@
 //! What the branches on the way to a block tell of its values, for one walk of the dominator tree.
 
+use super::algebra::taken_from;
 use crate::ir::{BlockId, Cfg, Function, Inst, Op, Operand, Pool};
 use rustc_hash::FxHashMap;
 
@@ -64,10 +65,11 @@ impl<'a> Facts<'a> {
     }
 
     /// The value that `condition` has in `block`.
-    pub fn decide(&self, pool: &Pool, function: &Function, condition: Operand, block: BlockId) -> Option<bool> {
+    pub fn decide(&self, pool: &mut Pool, function: &Function, condition: Operand, block: BlockId) -> Option<bool> {
         Pool::boolean_value(condition).or_else(|| {
             let (fact, polarity) = spell(function, condition);
-            let holds = self.look_up(fact, block).or_else(|| self.decide_overflow(pool, function, fact, block))?;
+            let holds = self.look_up(fact, block).or_else(|| self.decide_overflow(pool, function, fact, block));
+            let holds = holds.or_else(|| self.decide_underflow(pool, function, fact, block))?;
             Some(holds == polarity)
         })
     }
@@ -81,6 +83,12 @@ impl<'a> Facts<'a> {
                 && self.look_up(Fact::BelowMaximum(signedness, value), block).is_some()
         };
         is_next(a, b).then_some(true).or_else(|| is_next(b, a).then_some(false))
+    }
+
+    /// Splitting `n` elements off the end of a slice tests `n <= len`, and then `len - n <= len`, which says the same.
+    fn decide_underflow(&self, pool: &mut Pool, function: &Function, fact: Fact, block: BlockId) -> Option<bool> {
+        let Fact::Less(Signedness::Unsigned, whole, rest) = fact else { return None };
+        self.look_up(Fact::Less(Signedness::Unsigned, whole, taken_from(pool, function, rest, whole)?), block)
     }
 
     /// Whether `switch`, which ends `block`, takes the case with these literals.

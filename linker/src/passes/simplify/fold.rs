@@ -113,6 +113,7 @@ impl Folder<'_> {
         self.builder.block = block;
         let insts = &mut self.builder.function[block].insts;
         for id in std::mem::replace(insts, Vec::with_capacity(insts.len())) {
+            self.builder.keep_bindings(id);
             if self.fold_inst(id) {
                 self.builder.place(id);
             }
@@ -188,7 +189,7 @@ impl Folder<'_> {
         }
     }
 
-    fn known(&self, condition: Operand) -> Option<bool> {
+    fn known(&mut self, condition: Operand) -> Option<bool> {
         self.facts.decide(self.builder.pool, self.builder.function, condition, self.builder.block)
     }
 
@@ -200,14 +201,13 @@ impl Folder<'_> {
     }
 
     fn rewrite_conditional(&mut self, id: InstId) -> Option<Rewrite> {
-        let function = &*self.builder.function;
-        let &[condition, then, otherwise] = &function[id].args[..] else { return None };
+        let &[condition, then, otherwise] = &self.builder.function[id].args[..] else { return None };
         let target = match self.known(condition) {
             Some(holds) => [otherwise, then][usize::from(holds)],
             None if then == otherwise || self.is_dead_end(otherwise) => then,
             None if self.is_dead_end(then) => otherwise,
             None => {
-                let negated = function.defined_by(condition, Op::LogicalNot)?.args[0];
+                let negated = self.builder.function.defined_by(condition, Op::LogicalNot)?.args[0];
                 return Some(Rewrite::Inst(Op::BranchConditional, operands![negated, otherwise, then]));
             }
         };

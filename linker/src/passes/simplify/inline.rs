@@ -232,6 +232,7 @@ fn copy_insts(builder: &mut Builder, callee: &Function) {
     let Builder { pool, function, loc: call, .. } = builder;
     let (first_inst, first_block) = (function.insts.len(), function.blocks.len());
     let name = callee.name.or(callee.symbol).unwrap_or_else(|| pool.text(Function::UNNAMED));
+    function.variables.inline(&callee.variables, first_inst, |loc| pool.inlined_location(loc, name, *call));
     let mut last = (Loc::UNKNOWN, *call);
     function.insts.extend(callee.insts.iter().map(|inst| {
         let mut copy = inst.clone();

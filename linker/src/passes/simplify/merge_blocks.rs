@@ -1,7 +1,7 @@
 //! Joins each block to its only predecessor, where that has no other successor. Keeps structured
 //! control flow structured.
 
-use crate::ir::{BlockId, Function, Merge, Op, Operand};
+use crate::ir::{BlockId, Function, InstId, Merge, Op, Operand};
 use index_vec::{IndexVec, index_vec};
 
 /// Returns whether any were joined.
@@ -33,6 +33,9 @@ pub fn merge_blocks(function: &mut Function) -> bool {
             }
             owners[next] = block;
             let mut next = std::mem::take(&mut function[next]);
+            let (end, insts) = (function.terminator_id(block), &function.insts);
+            let stays = |id: InstId| id != end && insts[id].op != Op::Phi && !insts[id].is_plain(Op::CopyObject);
+            function.variables.move_on([end].into_iter().chain(next.insts.iter().copied()), stays);
             next.insts.retain(|&id| {
                 let only_value = (function[id].op == Op::Phi).then(|| function[id].args[0]);
                 only_value.inspect(|&value| function.replace(id, value));

@@ -19,6 +19,7 @@ mod rewrite;
 mod rotate;
 mod scalars;
 mod select;
+mod select_early;
 mod skip_blocks;
 mod split_memory;
 mod split_phis;
@@ -35,6 +36,7 @@ pub(super) use flatten::flatten;
 pub(super) use fold::remove_trivial_phis;
 pub(super) use merge_blocks::merge_blocks;
 pub(super) use promote::{promote, promote_fleeting};
+pub(super) use select_early::select_early;
 #[cfg(test)]
 pub(super) use {
     select::convert_to_selects, skip_blocks::skip_empty_blocks, split_phis::split_phis,

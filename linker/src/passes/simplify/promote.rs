@@ -4,7 +4,10 @@
 //! before writing. One walk of the dominator tree then gives each load the latest store. Leaves
 //! copies and dead phis to `sweep`. Keeps the control flow, structured or not, as it is.
 
-use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Traits, is_loop_header};
+use crate::ir::{
+    Binding, BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Operands, Pool, Resident, Traits,
+    is_loop_header,
+};
 use index_vec::{IndexVec, index_vec};
 use rspirv::spirv::StorageClass;
 use rustc_hash::FxHashSet;
@@ -17,6 +20,20 @@ struct Variable {
     crosses_blocks: bool,
     /// The values stored on the way down the dominator tree. Entries of finished subtrees linger.
     values: SmallVec<[(BlockId, Operand); 2]>,
+    /// The source's variables that it holds.
+    residents: Vec<Resident>,
+}
+
+impl Variable {
+    fn bind(&self, pool: &Pool, value: Operand) -> Vec<Binding> {
+        self.residents.iter().flat_map(|it| it.variable.bind(pool, it.offset, self.ty, value)).collect()
+    }
+
+    /// What it holds in `block`, if that is known without more phis.
+    fn peek(&self, cfg: &Cfg, block: BlockId) -> Option<Operand> {
+        let &(home, value) = self.values.iter().rfind(|&&(home, _)| cfg.dominates(home, block))?;
+        (self.crosses_blocks || home == block).then_some(value)
+    }
 }
 
 type Numbers = IndexVec<InstId, Option<u32>>;
@@ -42,6 +59,9 @@ fn promote_within(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet
     }
     let cfg = Cfg::new(function);
     let phis = place_phis(pool, function, &cfg, &variables, &mut numbers, budget);
+    for &resident in &function.variables.residents {
+        numbers[resident.memory].into_iter().for_each(|number| variables[number as usize].residents.push(resident));
+    }
     let latest = |pool: &mut Pool, variable: &mut Variable, block| {
         while variable.values.last().is_some_and(|&(home, _)| !cfg.dominates(home, block)) {
             variable.values.pop();
@@ -57,16 +77,19 @@ fn promote_within(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet
         for &(number, phi) in &phis[block] {
             let variable = &mut variables[number];
             let is_stale = is_loop_header(&cfg.predecessors, block) && fleeting.contains(&variable.id);
+            function.variables.prepend(function[block].insts[0], variable.bind(pool, phi.into()));
             set(variable, block, if is_stale { pool.undefined(variable.ty) } else { phi.into() });
         }
         for position in 0..function[block].insts.len() {
             let id = function[block].insts[position];
+            function.variables.load(pool, id, |memory| variables[numbers[memory]? as usize].peek(&cfg, block));
             let Some(number) = accessed(function, &numbers, id) else { continue };
             if function[id].op == Op::Load {
                 let value = latest(pool, &mut variables[number], block);
                 function.replace(id, value);
             } else {
                 set(&mut variables[number], block, function[id].args[1]);
+                function.variables.append(id, variables[number].bind(pool, function[id].args[1]));
                 function.remove(id);
             }
         }
@@ -114,6 +137,7 @@ fn find_variables(pool: &Pool, function: &mut Function) -> (Vec<Variable>, Numbe
                 stored_in: SmallVec::new(),
                 crosses_blocks: false,
                 values: SmallVec::new(),
+                residents: Vec::new(),
             });
         }
     }

@@ -150,5 +150,6 @@ fn copy_block(function: &mut Function, block: BlockId) -> BlockId {
         }
         insts.push(*copies.entry(id).or_insert(function.insts.push(copy)));
     }
+    function.variables.copy(&copies);
     function.blocks.push(Block { insts, merge: None })
 }

@@ -156,6 +156,7 @@ fn identity(pool: &Pool, function: &Function, inst: &Inst) -> Option<Operand> {
         }
         (Op::LogicalAnd | Op::LogicalOr | Op::BitwiseAnd | Op::BitwiseOr, ..) if a == b => Some(a),
         (Op::FMul | Op::FDiv, ..) if float_value(pool, b) == Some(1.0) => Some(a),
+        (Op::FSub, ..) if float_value(pool, b).is_some_and(|zero| zero.to_bits() == 0) => Some(a),
         (Op::ULessThan, Some(0), _) => Some(Pool::boolean(false)),
         (Op::UGreaterThanEqual, Some(0), _) => Some(Pool::boolean(true)),
         _ => None,

@@ -65,6 +65,8 @@ impl Converter<'_> {
     }
 
     fn absorb(&mut self, header: BlockId, arm: BlockId) {
+        let end = self.function.terminator_id(header);
+        self.function.variables.speculate(&self.function.blocks[arm].insts, end);
         let insts = &mut self.function[arm].insts;
         let body: Vec<_> = insts.drain(..insts.len() - 1).collect();
         let insts = &mut self.function[header].insts;
@@ -95,7 +97,7 @@ impl Converter<'_> {
 
         sources.into_iter().filter(|&source| source != header).for_each(|arm| self.absorb(header, arm));
         for (phi, a, b) in phis {
-            let Inst { ty, loc, .. } = self.function[phi];
+            let (ty, loc) = (self.function[phi].ty, self.function.terminator(header).loc);
             let value =
                 if a == b { a } else { self.add(header, Inst::new(Op::Select, ty, operands![condition, a, b], loc)) };
             let others = self.function[phi].incoming().filter(|(_, from)| !sources.contains(from));

@@ -16,6 +16,7 @@ pub fn skip_empty_blocks(function: &mut Function) -> bool {
         if is_loop_header(&predecessors, empty) || is_loop_header(&predecessors, target) {
             continue;
         }
+        function.skip_bindings(empty, target, predecessors[target][..] == [empty]);
         let has_phis = function.phis(target).next().is_some();
         for &from in &predecessors[empty] {
             // A phi can take only one value from each block.

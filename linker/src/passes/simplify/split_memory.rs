@@ -63,6 +63,7 @@ pub fn split_memory(pool: &mut Pool, function: &mut Function) {
     }
     if splitter.variables.iter().any(|variable| variable.slots.is_some()) {
         rewrite(pool, function, |builder, id| splitter.visit(builder, id));
+        function.variables.split(|memory| splitter.parts(memory));
         function.declare(splitter.made);
     }
 }
@@ -82,6 +83,12 @@ impl Splitter {
 
     fn of_split(&self, pointer: Operand) -> Option<Derived> {
         self.of(pointer).filter(|derived| self.variables[derived.variable].slots.is_some())
+    }
+
+    /// The variables that one has become, with their offsets.
+    fn parts(&self, variable: InstId) -> Vec<(u32, InstId)> {
+        let slots = self.of(variable.into()).and_then(|derived| self.variables[derived.variable].slots.as_ref());
+        slots.into_iter().flatten().filter_map(|&(slot, made)| Some((slot.start, made?))).collect()
     }
 
     fn survey(&mut self, pool: &Pool, function: &mut Function) {

@@ -33,6 +33,7 @@ pub fn thread_jumps(pool: &mut Pool, function: &mut Function) -> bool {
         for &(from, target) in outcomes {
             let branch = Inst::new(Op::Branch, Pool::VOID, operands![target], function.terminator(from).loc);
             let branch = function.insts.push(branch);
+            function.variables.append(branch, function.bindings_in(*block));
             let bypass = function.blocks.push(Block { insts: vec![branch], merge: None });
             function.terminator_mut(from).retarget(*block, bypass);
             function.share_incoming(target, *block, bypass);

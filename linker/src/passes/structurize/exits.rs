@@ -8,7 +8,7 @@
 //! - NVIDIA's compiler crashes on a return from a loop, when it finds the loop free of stores and the condition
 //!   invariant, another return follows, and a local array is indexed at run time. It sees through calls.
 
-use super::plan::is_abnormal_exit;
+use super::plan::{MANY_WAYS_OUT, is_abnormal_exit};
 use crate::ir::{Block, BlockId, Cfg, Function, FunctionId, Inst, Loops, Op, Operands, Pool, Program, operands};
 use crate::passes::legalize::return_of_nothing;
 use index_vec::{IndexVec, index_vec};
@@ -63,9 +63,17 @@ fn returns_from_loop(pool: &Pool, function: &Function) -> bool {
     if !function.insts.iter().any(Inst::is_panic) {
         return false;
     }
-    let depths = Loops::new(pool, function, &Cfg::new(function)).depth;
+    let cfg = Cfg::new(function);
+    let depths = Loops::new(pool, function, &cfg).depth;
     let panics = |block| function.terminator(block).targets().any(|to| function.terminator(to).is_panic());
-    function.blocks.indices().any(|block| depths[block] > 0 && panics(block))
+    // Where a loop has many ways out, their checks are laid out inside it.
+    let leaves = |block: BlockId| cfg.predecessors[block].iter().any(|&from| depths[from] > 0);
+    let ways_out = function
+        .blocks
+        .indices()
+        .filter(|&block| depths[block] == 0 && leaves(block) && !function.terminator(block).is_panic());
+    let has_many = ways_out.count() > MANY_WAYS_OUT as usize;
+    function.blocks.indices().any(|block| (depths[block] > 0 || has_many) && panics(block))
 }
 
 fn returns(end: &Inst) -> bool {

@@ -143,10 +143,11 @@ impl Layout<'_> {
     }
 
     fn place(&mut self, old: BlockId) -> Option<Flight> {
-        let function = &mut *self.builder.function;
-        let mut insts = std::mem::take(&mut function[old].insts);
+        let mut insts = std::mem::take(&mut self.builder.function[old].insts);
         let terminator = insts.pop()?;
-        function[self.builder.block].insts.extend(insts);
+        insts.into_iter().for_each(|id| self.builder.place(id));
+        self.builder.keep_bindings(terminator);
+        let function = &*self.builder.function;
         self.builder.loc = function[terminator].loc;
         let targets: IndexSet<_, FxBuildHasher> = function[terminator].targets().collect();
         if targets.len() == 1 {

@@ -6,6 +6,8 @@ use index_vec::{IndexVec, index_vec};
 
 /// Up to this size, the code on a loop's way out is better off inside, where it needs no flag.
 const MAX_PULLED_IN: usize = 16;
+/// With more than this, such code may have branches of its own.
+pub const MANY_WAYS_OUT: u32 = 4;
 
 pub struct Plan {
     pub loops: Loops,
@@ -18,13 +20,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Fails past a limit, and on a loop with several entries, which Rust cannot express.
+    /// Fails past a limit, and on a loop with several entries, which no object has.
     pub fn new(pool: &mut Pool, function: &mut Function, convergent: &Convergent) -> Result<Self, String> {
         let anchors: Vec<_> = function.body().filter(|&id| function[id].anchor(pool).is_some()).collect();
         if !anchors.is_empty() {
             end_blocks_at_anchors(pool, function);
         }
         let cfg = Cfg::new(function);
+        if cfg.bypassed_header().is_some() {
+            return Err("a loop with more than one entry cannot be structured".into());
+        }
         let loops = Loops::new(pool, function, &cfg);
         anchors.into_iter().for_each(|anchor| function.remove(anchor));
         if loops.depth.iter().any(|&depth| depth > limits::CONTROL_NESTING) {
@@ -39,9 +44,6 @@ impl Plan {
                 function[block].insts.iter().any(|&id| convergent.holds_of(pool, &function[id]));
             leads_to_convergent[cfg.dominator[block]] |= leads_to_convergent[block];
             for &from in &cfg.predecessors[block] {
-                if from >= block && !cfg.dominates(block, from) {
-                    return Err("a loop with more than one entry cannot be structured".into());
-                }
                 forward_edges[block] += usize::from(from < block);
                 let left = loops.innermost[from].filter(|&left| left != block && Some(left) != loops.around(block));
                 if let Some(left) = left.filter(|_| !is_abnormal_exit(function.terminator(block).op)) {
@@ -53,14 +55,12 @@ impl Plan {
         let mut depths = loops.depth.clone();
         for block in function.blocks.indices().filter(|&block| !loops.is_header(block) && !leads_to_convergent[block]) {
             let &[from] = &cfg.predecessors[block][..] else { continue };
-            let (insts, end) = (&function[block].insts, function.terminator(block));
-            let is_aside = loops.innermost[from].is_some_and(|left| ways_out[left] > 1)
-                && cfg.dominated_count(block) == 1
-                && end.targets().count() <= 1
-                && insts.len() <= MAX_PULLED_IN
-                && insts.iter().all(|&id| function[id].op != Op::FunctionCall);
-            if is_aside || is_abnormal_exit(end.op) {
+            let others =
+                loops.innermost[from].filter(|_| depths[block] < depths[from]).map_or(0, |left| ways_out[left]);
+            if is_abnormal_exit(function.terminator(block).op) {
                 depths[block] = depths[from];
+            } else if others > 1 && is_aside(function, &cfg, &loops, block, others > MANY_WAYS_OUT) {
+                cfg.dominated(block).iter().for_each(|&part| depths[part] = depths[from]);
             }
         }
         Ok(Self { loops, leads_to_convergent, cfg, depths, forward_edges })
@@ -78,6 +78,19 @@ impl Plan {
     pub fn weight(&self, from: BlockId, to: BlockId) -> u32 {
         if self.destination(from, to) == (self.depths[from], 1) { self.cfg.dominated_count(to) } else { 0 }
     }
+}
+
+/// Whether the code that only this way out leads to is short, and goes on to one place at most.
+fn is_aside(function: &Function, cfg: &Cfg, loops: &Loops, start: BlockId, may_branch: bool) -> bool {
+    let blocks = cfg.dominated(start);
+    let insts = || blocks.iter().flat_map(|&block| &function[block].insts).map(|&id| &function[id]);
+    let targets = blocks.iter().flat_map(|&block| function.terminator(block).targets());
+    let mut onward = targets.filter(|&to| !cfg.dominates(start, to));
+    (may_branch || blocks.len() == 1)
+        && insts().nth(MAX_PULLED_IN).is_none()
+        && insts().all(|inst| inst.op != Op::FunctionCall)
+        && blocks.iter().all(|&block| !loops.is_header(block))
+        && onward.next().is_none_or(|first| onward.all(|other| other == first))
 }
 
 pub fn is_abnormal_exit(op: Op) -> bool {

@@ -4,6 +4,7 @@ use super::constructs::Constructs;
 use crate::ir::{BlockId, Builder, Cfg, Function, InstId, Merge, Op, Operand, Pool, operands, rewrite, sweep};
 use crate::passes::legalize::rederive;
 use crate::passes::simplify::{merge_blocks, promote_fleeting, remove_trivial_phis};
+use index_vec::{IndexVec, index_vec};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -49,6 +50,7 @@ pub fn restore_dominance(pool: &mut Pool, function: &mut Function) -> Vec<InstId
                 builder.statement(Op::Store, operands![variable, id]);
             }
         });
+        function.spill_bindings(pool, &spilled.iter().map(|(&value, &memory)| (value, memory)).collect());
         function.declare(spilled.values().copied());
     }
     spilled.into_values().collect()
@@ -64,11 +66,40 @@ pub fn tidy(pool: &mut Pool, function: &mut Function, fleeting: &FxHashSet<InstI
     if merge_blocks(function) {
         sweep(pool, function);
     }
+    skip_to_next_iterations(function);
+}
+
+/// Where a loop's last test goes on through an empty block, it goes straight to the next trip.
+fn skip_to_next_iterations(function: &mut Function) {
+    let predecessors = function.predecessors();
+    let mut kept: IndexVec<BlockId, bool> = index_vec![true; function.blocks.len()];
+    for header in function.blocks.indices() {
+        if let Some(Merge::Loop { next_iteration, merge }) = function[header].merge
+            && let [empty] = predecessors[next_iteration][..]
+            && let [test] = predecessors[empty][..]
+            && function[empty].insts.len() == 1
+            && function.terminator(empty).op == Op::Branch
+            && function.terminator(test).op == Op::BranchConditional
+            && (test == header || function[test].merge.is_none())
+            && function.terminator(test).targets().any(|to| Some(to) == merge)
+        {
+            function.terminator_mut(test).retarget(empty, next_iteration);
+            function.share_incoming(next_iteration, empty, test);
+            kept[empty] = false;
+        }
+    }
+    keep_only(function, &kept);
+}
+
+fn keep_only(function: &mut Function, kept: &IndexVec<BlockId, bool>) {
+    if kept.contains(&false) {
+        function.keep_blocks(&function.blocks.indices().filter(|&block| kept[block]).collect::<Vec<_>>());
+    }
 }
 
 /// An arm that only goes to the merge block, or only breaks, becomes an edge of its header.
 fn skip_empty_arms(function: &mut Function) {
-    let mut kept: index_vec::IndexVec<BlockId, bool> = index_vec::index_vec![true; function.blocks.len()];
+    let mut kept: IndexVec<BlockId, bool> = index_vec![true; function.blocks.len()];
     for header in function.blocks.indices() {
         let Some(Merge::Selection(Some(merge))) = function[header].merge else { continue };
         let arms: Vec<_> = function.terminator(header).targets().collect();
@@ -92,9 +123,7 @@ fn skip_empty_arms(function: &mut Function) {
             function[header].merge = None;
         }
     }
-    if kept.contains(&false) {
-        function.keep_blocks(&function.blocks.indices().filter(|&block| kept[block]).collect::<Vec<_>>());
-    }
+    keep_only(function, &kept);
 }
 
 /// naga panics on a subgroup operation whose operand comes out of a loop or an arm, but takes a copy in its own block.

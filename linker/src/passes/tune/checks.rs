@@ -4,14 +4,15 @@
 //! A bounds check of an index that moves by a fixed step is made once, before the loop, for all trips. Any other check
 //! only clears a flag, which is tested after the loop. Loads then have their indices clamped to their arrays.
 
+use super::hoist::Hoister;
 use super::idioms::call;
 use super::loops::{Loop, constant_step};
-use super::ranges::{Inputs, LIMITS, Order, Ranges};
+use super::orders::Order;
+use super::ranges::{Inputs, LIMITS, Ranges};
 use crate::ir::{BlockId, Builder, Cfg, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands};
 use index_vec::IndexVec;
-use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, StorageClass};
+use rspirv::spirv::{GlslStd450Op as Glsl, StorageClass};
 
-const MAX_DEPTH: u8 = 12;
 /// No loop that is small enough to be looked at holds more.
 const MAX_NEIGHBOURS: usize = 256;
 
@@ -37,8 +38,8 @@ struct Plan {
     loads: Option<Vec<InstId>>,
 }
 
-/// Returns whether any check was moved.
-pub fn move_out_of_loops(pool: &mut Pool, function: &mut Function, inputs: &Inputs) -> bool {
+/// Returns whether any check was moved. Without `may_flag`, only to before its loop.
+pub fn move_out_of_loops(pool: &mut Pool, function: &mut Function, inputs: &Inputs, may_flag: bool) -> bool {
     if !function.insts.iter().any(Inst::is_panic) {
         return false;
     }
@@ -49,7 +50,7 @@ pub fn move_out_of_loops(pool: &mut Pool, function: &mut Function, inputs: &Inpu
     for header in function.blocks.indices().rev() {
         let it = Loop::at(&ranges.cfg, header)
             .filter(|it| !plans.iter().rev().take(MAX_NEIGHBOURS).any(|other| waits(it, other)));
-        plans.extend(it.and_then(|it| plan(pool, function, &mut ranges, it)));
+        plans.extend(it.and_then(|it| plan(pool, function, &mut ranges, it, may_flag)));
     }
     let (homes, mut changed) = (function.homes(), false);
     for plan in &plans {
@@ -70,7 +71,7 @@ fn class_behind(pool: &Pool, function: &Function, pointer: Operand) -> Option<St
     }
 }
 
-fn plan(pool: &Pool, function: &Function, ranges: &mut Ranges, it: Loop) -> Option<Plan> {
+fn plan(pool: &Pool, function: &Function, ranges: &mut Ranges, it: Loop, may_flag: bool) -> Option<Plan> {
     let (test, goes_on, exit) = it.test(function)?;
     let order = Order::of(&function[test], goes_on)?;
     let step_of = |side: Operand| {
@@ -117,7 +118,7 @@ fn plan(pool: &Pool, function: &Function, ranges: &mut Ranges, it: Loop) -> Opti
         let bounds = order.map(|order| (order.left, order.right));
         guards.push(Guard { block, passes_if, is_certain: ranges.cfg.dominates(block, it.latch), bounds });
     }
-    let loads = speculated_loads(pool, function, &ranges.cfg, &it);
+    let loads = may_flag.then(|| speculated_loads(pool, function, &ranges.cfg, &it)).flatten();
     (!guards.is_empty()).then_some(Plan { it, guards, order, step, exit, loads })
 }
 
@@ -129,7 +130,7 @@ fn speculated_loads(pool: &Pool, function: &Function, cfg: &Cfg, it: &Loop) -> O
         for &id in &function[block].insts {
             let inst = &function[id];
             match inst.op {
-                Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod => _ = pool.integer_value(inst.args[1])?,
+                _ if inst.is_integer_division() => _ = pool.integer_value(inst.args[1])?,
                 Op::Load | Op::Store
                     if function.defined_by(inst.args[0], Op::Variable).is_some() || inst.args[0].global().is_some() => {
                 }
@@ -163,15 +164,12 @@ struct Mover<'a> {
     homes: &'a IndexVec<InstId, BlockId>,
 }
 
-/// A value on the first trip, and what each trip adds to it.
-type Affine = (Operand, Option<Operand>);
-
-impl Mover<'_> {
+impl<'a> Mover<'a> {
     fn run(&mut self) -> Option<()> {
         let Plan { it, guards, order, step, .. } = self.plan;
         let before = self.builder.new_block();
         self.builder.block = before;
-        let (left, right) = (self.affine(order.left, 0)?, self.affine(order.right, 0)?);
+        let (left, right) = (self.hoister().affine(order.left)?, self.hoister().affine(order.right)?);
         (if *step > 0 { right.1 } else { left.1 }).is_none().then_some(())?;
         let test =
             [[Op::ULessThanEqual, Op::ULessThan], [Op::SLessThanEqual, Op::SLessThan]][order.view][order.gap as usize];
@@ -215,6 +213,10 @@ impl Mover<'_> {
         Some(())
     }
 
+    fn hoister(&mut self) -> Hoister<'_, 'a> {
+        Hoister { builder: &mut self.builder, it: &self.plan.it, homes: self.homes }
+    }
+
     /// Ends the present block, which `first` starts, with a check, and puts all that between two blocks.
     fn put_on_edge(&mut self, first: BlockId, passes: Operand, panic: &Inst, from: BlockId, to: BlockId) {
         let builder = &mut self.builder;
@@ -228,80 +230,14 @@ impl Mover<'_> {
         builder.function.share_incoming(to, from, onward);
     }
 
-    /// Computes it before the loop.
-    fn affine(&mut self, value: Operand, depth: u8) -> Option<Affine> {
-        let (it, homes) = (&self.plan.it, self.homes);
-        let Some(id) = value.local().filter(|&id| homes.get(id).is_some_and(|&home| it.contains(home))) else {
-            return Some((value, None));
-        };
-        let mut inst =
-            Some(self.builder.function[id].clone()).filter(|inst| depth < MAX_DEPTH && inst.is_plain(inst.op))?;
-        if inst.op == Op::Phi {
-            let next = self
-                .builder
-                .function
-                .defined_by(
-                    inst.value_from(it.latch).filter(|_| homes[id] == it.header && inst.ty == Pool::U32)?,
-                    Op::IAdd,
-                )
-                .cloned();
-            let step = match constant_step(self.builder.pool, self.builder.function, id, it.latch) {
-                Some(step) => self.builder.pool.index(step as u32),
-                None => self.invariant(next.filter(|next| next.args[0] == value)?.args[1], depth + 1)?,
-            };
-            return Some((inst.value_from(it.entry)?, Some(step)));
-        }
-        let is_linear =
-            matches!(inst.op, Op::IAdd | Op::ISub | Op::IMul | Op::ShiftLeftLogical) && inst.ty == Pool::U32;
-        let divides =
-            matches!(inst.op, Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod) && inst.args[1].local().is_some();
-        (inst.effect(self.builder.pool) == Effect::None && !divides || self.reads_parameter(&inst)).then_some(())?;
-        let parts: Vec<_> = inst.args.iter().map(|&arg| self.affine(arg, depth + 1)).collect::<Option<_>>()?;
-        let (builder, op) = (&mut self.builder, inst.op);
-        let step = match parts[..] {
-            _ if parts.iter().all(|part| part.1.is_none()) => None,
-            [(_, a), (_, b)] if is_linear && matches!(op, Op::IAdd | Op::ISub) => {
-                let zero = builder.pool.index(0);
-                Some(builder.value(op, Pool::U32, operands![a.unwrap_or(zero), b.unwrap_or(zero)]))
-            }
-            [(_, Some(step)), (factor, None)] if is_linear => {
-                Some(builder.value(op, Pool::U32, operands![step, factor]))
-            }
-            [(factor, None), (_, Some(step))] if is_linear && op == Op::IMul => {
-                Some(builder.value(op, Pool::U32, operands![step, factor]))
-            }
-            _ => return None,
-        };
-        inst.args = parts.iter().map(|part| part.0).collect();
-        Some((builder.push(inst).into(), step))
-    }
-
-    fn invariant(&mut self, value: Operand, depth: u8) -> Option<Operand> {
-        self.affine(value, depth).filter(|affine| affine.1.is_none()).map(|affine| affine.0)
-    }
-
-    /// Whether it loads from a place that is always there, and that no shader writes.
-    fn reads_parameter(&self, inst: &Inst) -> bool {
-        let (pool, function) = (&*self.builder.pool, &*self.builder.function);
-        let chain = Some(inst)
-            .filter(|inst| inst.op == Op::Load)
-            .and_then(|load| function.defined_by(load.args[0], Op::AccessChain));
-        chain.zip(chain.and_then(|chain| chain.args[0].global())).is_some_and(|(chain, variable)| {
-            let is_fixed =
-                matches!(pool.storage_class(variable), Some(StorageClass::Uniform | StorageClass::PushConstant))
-                    || pool.decoration(pool[variable].decorations, Decoration::NonWritable).is_some();
-            let is_sized = pool.pointee(pool[variable].ty).is_some_and(|ty| pool.extent(ty) < u32::MAX);
-            is_fixed && is_sized && chain.args[1..].iter().all(|&index| pool.index_value(index).is_some())
-        })
-    }
-
     /// Whether a check passes on the first trip and on so many more.
     fn holds_throughout(&mut self, guard: Guard, later_trips: Operand) -> Option<Operand> {
-        if let Some(condition) = self.invariant(self.builder.function.terminator(guard.block).args[0], 0) {
+        let condition = self.builder.function.terminator(guard.block).args[0];
+        if let Some(condition) = self.hoister().invariant(condition) {
             return Some(self.builder.test(Op::LogicalEqual, condition, Pool::boolean(guard.passes_if)));
         }
         let (index, length) = guard.bounds?;
-        let ((first, step), length) = (self.affine(index, 0)?, self.invariant(length, 0)?);
+        let ((first, step), length) = (self.hoister().affine(index)?, self.hoister().invariant(length)?);
         // No step can jump over all that is out of bounds, which is half the range or more.
         let (step, builder) = (step?, &mut self.builder);
         let (zero, one) = (builder.pool.index(0), builder.pool.index(1));

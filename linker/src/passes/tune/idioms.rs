@@ -1,6 +1,7 @@
 //! `core` spells `min`, `max`, `clamp` and `abs` of integers as comparisons. A GPU has an instruction for each.
 
-use super::ranges::{Inputs, Order, Ranges};
+use super::orders::Order;
+use super::ranges::{Inputs, Ranges};
 use crate::ir::{Builder, Function, Inst, InstId, Op, Operand, Operands, Pool, operands, rewrite};
 use rspirv::spirv::GlslStd450Op as Glsl;
 

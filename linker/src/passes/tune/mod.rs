@@ -2,36 +2,61 @@
 //!
 //! Every write before a panic still happens, none after it does, and no access leaves its buffer.
 
+mod bounds;
 mod checks;
+mod compact;
+mod extremes;
+mod hoist;
 mod idioms;
 mod loads;
 mod loops;
+mod neighbours;
+mod orders;
 mod ranges;
+mod versions;
 
-use super::simplify::simplify;
+pub use compact::compact;
+
+use super::simplify::{select_early, simplify};
 use crate::ir::{Function, Op, Pool, Program};
+use crate::options::AbortStrategy;
 use ranges::{Inputs, Ranges};
 
 /// A check moves out of one loop in each round.
 const MAX_ROUNDS: usize = 3;
 
-/// `may_move_panics` says that it does not matter which of two panics happens, since neither prints.
-pub fn tune(program: &mut Program, may_move_panics: bool) {
+pub fn tune(program: &mut Program, strategy: AbortStrategy) {
     let inputs = Inputs::new(program);
     program.edit_live(|pool, function| {
-        let mut changed = idioms::use_instructions(pool, function) | loops::compare_by_order(pool, function);
-        changed |= idioms::finish_clamps(pool, function, &inputs) | decide_comparisons(pool, function, &inputs);
-        for round in 0..=MAX_ROUNDS {
-            if std::mem::take(&mut changed) {
-                simplify(pool, function);
-            } else if round > 0 {
-                break;
-            }
-            changed = may_move_panics && round < MAX_ROUNDS && checks::move_out_of_loops(pool, function, &inputs);
-        }
-        if loads::reuse_whole_loads(pool, function) {
+        if select_early(pool, function) {
             simplify(pool, function);
         }
+        let mut changed = idioms::use_instructions(pool, function) | loops::compare_by_order(pool, function);
+        changed |= idioms::finish_clamps(pool, function, &inputs) | decide_comparisons(pool, function, &inputs);
+        // They were kept until now for what they tell of ranges.
+        for panic in function.insts.iter_mut().filter(|inst| inst.is_panic() && strategy == AbortStrategy::Unreachable)
+        {
+            panic.args.clear();
+            changed = true;
+        }
+        if changed {
+            simplify(pool, function);
+        }
+        let mut repeat = |rounds, step: &dyn Fn(&mut Pool, &mut Function) -> bool| {
+            for _ in 0..rounds {
+                if !step(pool, function) {
+                    break;
+                }
+                simplify(pool, function);
+            }
+        };
+        // Unless panics print, it does not matter which of two happens.
+        let rounds = if strategy == AbortStrategy::Silent { MAX_ROUNDS } else { 0 };
+        repeat(rounds, &|pool, function| checks::move_out_of_loops(pool, function, &inputs, false));
+        repeat(1, &versions::add_unchecked_copies);
+        repeat(rounds, &|pool, function| checks::move_out_of_loops(pool, function, &inputs, true));
+        repeat(rounds.min(1), &neighbours::merge_checks);
+        repeat(1, &|pool, function| loads::reuse_whole_loads(pool, function));
     });
 }
 

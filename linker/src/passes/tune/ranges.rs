@@ -1,13 +1,14 @@
 //! The values that a 32-bit integer can have in a block: from how it is computed, from the branches on the way there,
 //! and from the loop that counts it. Each question looks only a few operations back.
 
+use super::orders::{Order, Orders};
 use crate::ir::{BlockId, Cfg, Function, GlobalId, Inst, InstId, Op, Operand, Pool, Program, is_loop_header};
 use index_vec::IndexVec;
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, GlslStd450Op as Glsl};
 use rustc_hash::FxHashMap;
 
 const MAX_DEPTH: u8 = 8;
-/// Of the tests of one value, and of the edges into one phi.
+/// Of the edges into one phi.
 const MAX_LOOKED_AT: usize = 12;
 
 /// The least and the greatest.
@@ -51,34 +52,6 @@ impl Range {
     }
 }
 
-/// A comparison as `left + gap <= right`.
-#[derive(Clone, Copy)]
-pub struct Order {
-    pub left: Operand,
-    pub right: Operand,
-    pub gap: i64,
-    /// 0 for unsigned, and 1 for signed.
-    pub view: usize,
-}
-
-impl Order {
-    pub fn of(inst: &Inst, holds: bool) -> Option<Self> {
-        let (swapped, gap, view) = match inst.op {
-            Op::ULessThan => (false, 1, 0),
-            Op::SLessThan => (false, 1, 1),
-            Op::ULessThanEqual => (false, 0, 0),
-            Op::SLessThanEqual => (false, 0, 1),
-            Op::UGreaterThan => (true, 1, 0),
-            Op::SGreaterThan => (true, 1, 1),
-            Op::UGreaterThanEqual => (true, 0, 0),
-            Op::SGreaterThanEqual => (true, 0, 1),
-            _ => return None,
-        };
-        let [left, right] = if swapped == holds { [1, 0] } else { [0, 1] }.map(|position| inst.args[position]);
-        Some(Self { left, right, gap: if holds { gap } else { 1 - gap }, view })
-    }
-}
-
 /// The size of the workgroup, for each input variable that counts within one.
 pub struct Inputs(FxHashMap<GlobalId, [i64; 3]>);
 
@@ -115,41 +88,14 @@ pub struct Ranges<'a> {
     inputs: &'a Inputs,
     pub cfg: Cfg,
     homes: IndexVec<InstId, BlockId>,
-    /// For each value, what holds of it in the blocks that one dominates, by ascending block.
-    orders: FxHashMap<Operand, Vec<(BlockId, Order)>>,
+    orders: Orders,
     known: FxHashMap<(InstId, BlockId), Range>,
 }
 
 impl<'a> Ranges<'a> {
     pub fn new(pool: &'a Pool, function: &'a Function, inputs: &'a Inputs) -> Self {
-        let (cfg, mut orders) = (Cfg::new(function), FxHashMap::<_, Vec<_>>::default());
-        for (block, predecessors) in cfg.predecessors.iter_enumerated() {
-            let branch = Some(predecessors).filter(|all| all.len() == 1).map(|only| function.terminator(only[0]));
-            let Some(branch) =
-                branch.filter(|branch| branch.op == Op::BranchConditional && branch.args[1] != branch.args[2])
-            else {
-                continue;
-            };
-            let mut worklist = vec![(branch.args[0], branch.args[1] == block.into())];
-            for _ in 0..MAX_LOOKED_AT {
-                let Some((Operand::Local(condition), holds)) = worklist.pop() else { continue };
-                let inst = &function[condition];
-                match (inst.op, holds) {
-                    (Op::LogicalNot, _) => worklist.push((inst.args[0], !holds)),
-                    (Op::LogicalAnd, true) | (Op::LogicalOr, false) => {
-                        worklist.extend(inst.args.iter().map(|&arg| (arg, holds)))
-                    }
-                    _ => {
-                        let order = Order::of(inst, holds).into_iter();
-                        order.for_each(|order| {
-                            [order.left, order.right]
-                                .into_iter()
-                                .for_each(|side| orders.entry(side).or_default().push((block, order)))
-                        });
-                    }
-                }
-            }
-        }
+        let cfg = Cfg::new(function);
+        let orders = Orders::new(function, &cfg);
         Self { pool, function, inputs, cfg, homes: function.homes(), orders, known: FxHashMap::default() }
     }
 
@@ -194,11 +140,8 @@ impl<'a> Ranges<'a> {
     }
 
     fn tested(&mut self, value: Operand, block: BlockId, depth: u8) -> Range {
-        let orders =
-            self.orders.get(&value).map_or(&[][..], |all| &all[..all.partition_point(|&(since, _)| since <= block)]);
-        let holding = orders.iter().rev().take(MAX_LOOKED_AT).filter(|&&(since, _)| self.cfg.dominates(since, block));
         let mut range = Range::ALL;
-        for (_, Order { left, right, gap, view }) in holding.copied().collect::<Vec<_>>() {
+        for (_, Order { left, right, gap, view }) in self.orders.holding(&self.cfg, value, block) {
             if left == value {
                 range.0[view].1 = range.0[view].1.min(self.nested(right, block, depth).0[view].1 - gap);
             } else {
@@ -278,7 +221,7 @@ impl<'a> Ranges<'a> {
     }
 }
 
-fn product(a: Span, b: Span) -> Span {
+pub fn product(a: Span, b: Span) -> Span {
     let corners = [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)].map(|(a, b)| a.checked_mul(b));
     let Some(corners) = corners.into_iter().collect::<Option<Vec<_>>>() else { return (0, i64::MAX) };
     (corners.iter().copied().min().unwrap_or(0), corners.iter().copied().max().unwrap_or(0))

@@ -4,6 +4,8 @@ pub mod array_eq;
 pub mod array_from_fn;
 pub mod array_in_first_field_as_slice;
 pub mod assert_messages;
+pub mod await_in_loops;
+pub mod borrowed_cow;
 pub mod bytes_into_subslice;
 pub mod checked_mul;
 pub mod const_slice_table;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use shader_manifest::{EntryPoint, Manifest};
+use shader_manifest::{EntryPoint, Manifest, read_bytes};
 
 use crate::gpu::{Blend, Contents, DepthTest, Frame, Gpu, Session};
 use interface::{DEPTH_KEY, Interface, Place};
@@ -120,9 +120,13 @@ impl Case {
     /// Whether the test needs the validation layer, which is what collects `debug_printf!` output.
     pub fn prints(&self) -> Result<bool> {
         let manifest = Manifest::read(&self.manifest)?;
-        let entries = self.select(&manifest)?;
-        let mut extensions = entries.iter().flat_map(|entry| &entry.extensions);
-        Ok(!self.expected_log.is_empty() || extensions.any(|extension| extension == "SPV_KHR_non_semantic_info"))
+        // Debug information needs the same extension as printing, so the manifest does not tell.
+        const SET: &[u8] = b"NonSemantic.DebugPrintf\0";
+        let mut prints = !self.expected_log.is_empty();
+        for entry in self.select(&manifest)? {
+            prints |= read_bytes(&manifest.path_of(&entry.file))?.windows(SET.len()).any(|bytes| bytes == SET);
+        }
+        Ok(prints)
     }
 
     fn select<'a>(&self, manifest: &'a Manifest) -> Result<Vec<&'a EntryPoint>> {

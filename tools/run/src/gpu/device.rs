@@ -23,6 +23,14 @@ pub struct Options {
     pub validate: bool,
 }
 
+/// What the validation layer does beyond checking calls and printing.
+#[derive(Clone, Copy, PartialEq)]
+enum Scrutiny {
+    Plain,
+    Verbose,
+    Accesses,
+}
+
 #[derive(Default)]
 struct Log {
     printed: Vec<String>,
@@ -44,18 +52,24 @@ struct Instance {
     handle: ash::Instance,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     log: Box<Mutex<Log>>,
+    scrutiny: Scrutiny,
     loader: ash::Entry,
     _driver: Option<libloading::Library>,
 }
 
 impl Gpu {
     pub fn open(options: &Options) -> Result<Self> {
-        Self::on(Instance::new(options, false)?)
+        Self::on(Instance::new(options, Scrutiny::Plain)?)
+    }
+
+    /// With the validation layer, which also checks each access of a running shader against its buffer's bounds.
+    pub fn open_checking(options: &Options) -> Result<Self> {
+        Self::on(Instance::new(&Options { lavapipe: options.lavapipe.clone(), validate: true }, Scrutiny::Accesses)?)
     }
 
     /// With the validation layer, which follows each printed message with the invocation that it came from.
     pub(crate) fn open_verbose(options: &Options) -> Result<Self> {
-        Self::on(Instance::new(&Options { lavapipe: options.lavapipe.clone(), validate: true }, true)?)
+        Self::on(Instance::new(&Options { lavapipe: options.lavapipe.clone(), validate: true }, Scrutiny::Verbose)?)
     }
 
     fn on(instance: Instance) -> Result<Self> {
@@ -76,7 +90,7 @@ impl Gpu {
                 .into_iter()
                 .find_map(|flags| families.iter().position(|family| family.queue_flags.contains(flags)))
                 .context("the device has no compute queue")?;
-            let (device, has_mesh) = create_device(handle, physical, family as u32)?;
+            let (device, has_mesh) = create_device(handle, physical, family as u32, instance.scrutiny)?;
             Ok(Self {
                 mesh: has_mesh.then(|| ext::mesh_shader::Device::new(handle, &device)),
                 queue: device.get_device_queue(family as u32, 0),
@@ -119,6 +133,7 @@ unsafe fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     family: u32,
+    scrutiny: Scrutiny,
 ) -> Result<(ash::Device, bool)> {
     // SAFETY: the caller gives a device of this instance, and a queue family of that device.
     let available = unsafe { instance.enumerate_device_extension_properties(physical) }?;
@@ -134,6 +149,7 @@ unsafe fn create_device(
     let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
     let mut atomic_float = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
     let mut clock = vk::PhysicalDeviceShaderClockFeaturesKHR::default();
+    let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
     let mut features = vk::PhysicalDeviceFeatures2::default()
         .push_next(&mut vulkan11)
         .push_next(&mut vulkan12)
@@ -143,6 +159,9 @@ unsafe fn create_device(
     }
     if enable(khr::shader_clock::NAME) {
         features = features.push_next(&mut clock);
+    }
+    if enable(khr::shader_maximal_reconvergence::NAME) {
+        features = features.push_next(&mut reconvergence);
     }
     let has_mesh = enable(ext::mesh_shader::NAME);
     // The other mesh features need further extensions.
@@ -158,6 +177,10 @@ unsafe fn create_device(
     };
     // SAFETY: as above.
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
+    // The layer checks no access that robustness makes legal.
+    if scrutiny == Scrutiny::Accesses {
+        features.features.robust_buffer_access = vk::FALSE;
+    }
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
@@ -172,7 +195,7 @@ unsafe fn create_device(
 }
 
 impl Instance {
-    fn new(options: &Options, verbose: bool) -> Result<Self> {
+    fn new(options: &Options, scrutiny: Scrutiny) -> Result<Self> {
         // SAFETY: the libraries are a Vulkan loader and driver, which stay loaded as long as the instance.
         unsafe {
             let loader = match &options.lavapipe {
@@ -199,9 +222,10 @@ impl Instance {
                 extensions.push(ash::lunarg::direct_driver_loading::NAME.as_ptr());
                 info = info.push_next(&mut only_these_drivers);
             }
-            let mut printf = vk::ValidationFeaturesEXT::default()
-                .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
-            let verbose = vk::Bool32::from(verbose);
+            let mut enabled = vec![vk::ValidationFeatureEnableEXT::DEBUG_PRINTF];
+            enabled.extend((scrutiny == Scrutiny::Accesses).then_some(vk::ValidationFeatureEnableEXT::GPU_ASSISTED));
+            let mut printf = vk::ValidationFeaturesEXT::default().enabled_validation_features(&enabled);
+            let verbose = vk::Bool32::from(scrutiny == Scrutiny::Verbose);
             let settings = [
                 layer_setting(c"printf_buffer_size", vk::LayerSettingTypeEXT::UINT32, &PRINTED_BYTES),
                 layer_setting(c"printf_verbose", vk::LayerSettingTypeEXT::BOOL32, &verbose),
@@ -223,7 +247,7 @@ impl Instance {
             let info = info.enabled_extension_names(&extensions).enabled_layer_names(&layers);
             let handle = loader.create_instance(&info, None).context("cannot start Vulkan")?;
 
-            let mut this = Self { handle, messenger: None, log, loader, _driver: driver };
+            let mut this = Self { handle, messenger: None, log, scrutiny, loader, _driver: driver };
             if options.validate {
                 this.messenger = Some(this.debug_utils().create_debug_utils_messenger(&listener, None)?);
             }

@@ -9,6 +9,7 @@ mod memory;
 mod merge;
 mod render;
 mod session;
+mod timing;
 
 use std::time::Duration;
 

@@ -1,5 +1,7 @@
 //! Draws with a graphics pipeline into one colour attachment, and maybe a depth buffer.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, ensure};
 use ash::vk;
 
@@ -15,6 +17,29 @@ impl Session<'_> {
 
     /// Draws with a background, a depth test or blending. There is no culling.
     pub fn draw_merged(&self, shaders: &[Shader], draw: &Draw, merge: &Merge) -> Result<Frame> {
+        let (target, depth) = self.render(shaders, draw, merge, |record| self.submit(record))?;
+        let depth = depth.map(|image| self.download_texels(&image)).transpose()?;
+        Ok(Frame { color: self.download_image(&target)?, depth })
+    }
+
+    /// As [`Self::time`], for a draw.
+    pub fn time_draw(&self, shaders: &[Shader], draw: &Draw, repeats: usize) -> Result<Vec<Duration>> {
+        let mut times = Vec::new();
+        self.render(shaders, draw, &Merge::default(), |record| {
+            times = self.time_commands(repeats, record)?;
+            Ok(())
+        })?;
+        Ok(times)
+    }
+
+    /// Gives the draw's commands to `submit`, and returns the colour and depth attachments.
+    fn render(
+        &self,
+        shaders: &[Shader],
+        draw: &Draw,
+        merge: &Merge,
+        submit: impl FnOnce(&dyn Fn(&ash::Device, vk::CommandBuffer)) -> Result<()>,
+    ) -> Result<(Image, Option<Image>)> {
         let mesh = has_stage(shaders, vk::ShaderStageFlags::MESH_EXT)
             .then(|| self.gpu.mesh.as_ref().context("the device has no mesh shaders"))
             .transpose()?;
@@ -40,7 +65,7 @@ impl Session<'_> {
             .layer_count(1)
             .color_attachments(&attachments)
             .depth_attachment(&depth_attachment);
-        self.submit(|device, commands| unsafe {
+        submit(&|device, commands| unsafe {
             device.cmd_begin_rendering(commands, &rendering);
             self.bind(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
             for (binding, buffer) in (0..).zip(&buffers) {
@@ -53,8 +78,7 @@ impl Session<'_> {
             }
             device.cmd_end_rendering(commands);
         })?;
-        let depth = depth.map(|image| self.download_texels(&image)).transpose()?;
-        Ok(Frame { color: self.download_image(&target)?, depth })
+        Ok((target, depth))
     }
 
     fn graphics_pipeline(&self, shaders: &[Shader], draw: &Draw, merge: &Merge) -> Result<vk::Pipeline> {

@@ -2,6 +2,7 @@
 
 use super::halves::{Halves, Pair};
 use crate::ir::{Op, Operand, Pool, operands};
+use rspirv::spirv::GlslStd450Op;
 
 impl Halves<'_, '_> {
     pub fn each(&mut self, op: Op, a: Pair, b: Pair) -> Pair {
@@ -68,7 +69,7 @@ impl Halves<'_, '_> {
         multiply_add(a.high, b.high, &[first.high, second.high]).0
     }
 
-    fn quarters(&mut self, half: Operand) -> Pair {
+    pub fn quarters(&mut self, half: Operand) -> Pair {
         let (bits, mask) = (self.bits / 2, (1 << (self.bits / 2)) - 1);
         if let Some(value) = self.known(half) {
             return Pair { low: self.constant(value & mask), high: self.constant(value >> bits) };
@@ -140,6 +141,18 @@ impl Halves<'_, '_> {
             Op::SConvert => Pair { low, high: self.shift_by(Op::ShiftRightArithmetic, low, self.bits - 1) },
             _ => self.zero_extended(low),
         }
+    }
+
+    /// Of a half that is not zero, as a `u32`.
+    pub fn significant_bits(&mut self, half: Operand) -> Operand {
+        let words = self.words(Pair { low: half, high: half });
+        let mut count = None;
+        for (&word, below) in words.iter().zip((0..self.bits).step_by(32)) {
+            let (highest, bias) = (self.glsl(GlslStd450Op::FindUMsb, word), self.index(below + 1));
+            let (own, is_empty) = (self.binary(Op::IAdd, highest, bias), self.is_zero(word));
+            count = Some(self.select(is_empty, count.unwrap_or(own), own));
+        }
+        count.unwrap_or(half)
     }
 
     /// As a `u32`.

@@ -1,11 +1,45 @@
-//! Unsigned division, in one function that gives both quotient and remainder.
+//! Division, by one function without loops that gives both the quotient and the remainder of unsigned numbers.
 //!
-//! Operands that fit a half take one native division. Otherwise one native division gives the quotient's high half,
-//! and leaves a remainder below the divisor, to which the dividend's low half is brought down: a quarter at a time
-//! if the divisor is that small, else a bit at a time.
+//! Operands that fit a half take one native division. The rest is long division with quarters for digits, as in
+//! Knuth's algorithm D: the divisor is shifted until its top bit is set, so that a guess at a digit is off by at most two.
 
 use super::halves::{Halves, Pair};
-use crate::ir::{Block, Builder, Function, FunctionId, GlobalId, Inst, Loc, Op, Operand, Pool, operands};
+use crate::ir::{Block, BlockId, Builder, Cfg, Function, FunctionId, GlobalId, Inst, Loc, Op, Operand, Pool, operands};
+use rustc_hash::FxHashMap;
+
+/// Those of one function, so that `/` and `%` share a call.
+pub struct Divisions {
+    divider: FunctionId,
+    cfg: Cfg,
+    /// By dividend, divisor and whether they are signed.
+    known: FxHashMap<(Operand, Operand, bool), (BlockId, [Pair; 2])>,
+}
+
+impl Divisions {
+    pub fn new(function: &Function, divider: FunctionId) -> Self {
+        Self { divider, cfg: Cfg::new(function), known: FxHashMap::default() }
+    }
+
+    /// Of a `UDiv`, `SDiv`, `UMod` or `SRem`, whose operands are `a` and `b`.
+    pub fn result(&mut self, halves: &mut Halves, inst: &Inst, a: Pair, b: Pair) -> Pair {
+        let (is_signed, block) = (matches!(inst.op, Op::SDiv | Op::SRem), halves.builder.block);
+        let (key, wanted) =
+            ((inst.args[0], inst.args[1], is_signed), usize::from(matches!(inst.op, Op::UMod | Op::SRem)));
+        if let Some((_, results)) = self.known.get(&key).filter(|(home, _)| self.cfg.dominates(*home, block)) {
+            return results[wanted];
+        }
+        let results = if is_signed {
+            let [(a_is_negative, a), (b_is_negative, b)] = [a, b].map(|operand| halves.magnitude(operand));
+            let [quotient, remainder] = halves.divide(self.divider, a, b);
+            let signs_differ = halves.test(Op::LogicalNotEqual, a_is_negative, b_is_negative);
+            [halves.negate_if(signs_differ, quotient), halves.negate_if(a_is_negative, remainder)]
+        } else {
+            halves.divide(self.divider, a, b)
+        };
+        self.known.insert(key, (block, results));
+        results[wanted]
+    }
+}
 
 /// The halves of the quotient, then those of the remainder.
 fn result_type(pool: &mut Pool, half: GlobalId) -> GlobalId {
@@ -29,7 +63,7 @@ pub fn function(pool: &mut Pool, width: u32) -> Function {
 
 impl Halves<'_, '_> {
     /// The quotient and the remainder.
-    pub fn divide(&mut self, divider: FunctionId, a: Pair, b: Pair) -> [Pair; 2] {
+    fn divide(&mut self, divider: FunctionId, a: Pair, b: Pair) -> [Pair; 2] {
         let divisor = self.known(b.low).zip(self.known(b.high));
         let divisor = divisor.map(|(low, high)| u128::from(high) << self.bits | u128::from(low));
         if let Some(power) = divisor.filter(|divisor| divisor.is_power_of_two()) {
@@ -73,55 +107,63 @@ impl Halves<'_, '_> {
             halves.give(quotient, remainder);
         });
 
-        let (divisor_fits, zero, one) = (self.is_zero(b.high), self.constant(0), self.constant(1));
-        let divisor = self.select(divisor_fits, b.low, one);
-        let [high, left] = self.divide_halves(a.high, divisor);
-        let (high, left) = (self.select(divisor_fits, high, zero), self.select(divisor_fits, left, a.high));
-
-        let quarter = self.bits / 2;
-        let above_quarter = self.shift_by(Op::ShiftRightLogical, b.low, quarter);
-        let above_quarter = self.binary(Op::BitwiseOr, above_quarter, b.high);
-        let is_small = self.is_zero(above_quarter);
-        self.leave_if(is_small, |halves| {
-            let (mut low, mut left) = (a.low, left);
-            for _ in 0..2 {
-                let amount = halves.index(quarter);
-                let shifted = halves.shift(Op::ShiftLeftLogical, Pair { low, high: left }, amount);
-                let [digit, rest] = halves.divide_halves(shifted.high, b.low);
-                (low, left) = (halves.binary(Op::BitwiseOr, shifted.low, digit), rest);
-            }
-            halves.give(Pair { low, high }, Pair { low: left, high: zero });
+        let divisor_fits = self.is_zero(b.high);
+        self.leave_if(divisor_fits, |halves| {
+            let [high, left] = halves.divide_halves(a.high, b.low);
+            let spare = halves.leading_zeros(b.low);
+            let dividend = halves.shift(Op::ShiftLeftLogical, Pair { low: a.low, high: left }, spare);
+            let divisor = halves.binary(Op::ShiftLeftLogical, b.low, spare);
+            let [low, left] = halves.divide_by_digits(dividend, divisor);
+            let remainder = halves.binary(Op::ShiftRightLogical, left, spare);
+            let remainder = halves.zero_extended(remainder);
+            halves.give(Pair { low, high }, remainder);
         });
-        let (low, remainder) = self.divide_by_bits(a.low, left, b);
-        self.give(Pair { low, high }, remainder);
+
+        // The divisor's leading bits give a quotient that is right, or too large by one.
+        let (spare, by_one, greatest) = (self.leading_zeros(b.high), self.index(1), self.index(self.bits - 1));
+        let halved = self.shift(Op::ShiftRightLogical, a, by_one);
+        let leading = self.shift(Op::ShiftLeftLogical, b, spare).high;
+        let ([scaled, _], excess) = (self.divide_by_digits(halved, leading), self.binary(Op::ISub, greatest, spare));
+        let (guess, one) = (self.binary(Op::ShiftRightLogical, scaled, excess), self.constant(1));
+        let (is_zero, lowered) = (self.is_zero(guess), self.binary(Op::ISub, guess, one));
+        let guess = self.select(is_zero, guess, lowered);
+        let mut quotient = self.zero_extended(guess);
+        let product = self.multiply(quotient, b);
+        let left = self.add(Op::ISub, a, product);
+        let (goes_in, reduced) = (self.compare(Op::UGreaterThanEqual, left, b), self.add(Op::ISub, left, b));
+        let (once_more, remainder) = (self.bit(goes_in), self.select_pair(goes_in, reduced, left));
+        quotient.low = self.binary(Op::IAdd, guess, once_more);
+        self.give(quotient, remainder);
     }
 
-    /// Bits of the dividend leave `digits` at the top, as those of the quotient enter at the bottom.
-    fn divide_by_bits(&mut self, digits: Operand, left: Operand, b: Pair) -> (Operand, Pair) {
-        let (before, body, after) = (self.builder.block, self.builder.new_block(), self.builder.new_block());
-        self.builder.branch(body);
-        self.builder.block = body;
-        let (one, count) = (self.index(1), self.index(self.bits));
-        let phis = [digits, left, self.constant(0), count].map(|first| {
-            self.builder.push(Inst::new(Op::Phi, self.builder.type_of(first), operands![first, before], Loc::UNKNOWN))
-        });
-        let [digits, low, high, count] = phis.map(Operand::Local);
+    /// Of a half that is not zero, as a `u32`.
+    fn leading_zeros(&mut self, half: Operand) -> Operand {
+        let (all, significant) = (self.index(self.bits), self.significant_bits(half));
+        self.binary(Op::ISub, all, significant)
+    }
 
-        let mut remainder = self.shift(Op::ShiftLeftLogical, Pair { low, high }, one);
-        let brought_down = self.shift_by(Op::ShiftRightLogical, digits, self.bits - 1);
-        remainder.low = self.binary(Op::BitwiseOr, remainder.low, brought_down);
-        let goes_in = self.compare(Op::UGreaterThanEqual, remainder, b);
-        let reduced = self.add(Op::ISub, remainder, b);
-        let remainder = self.select_pair(goes_in, reduced, remainder);
-        let (digits, digit) = (self.shift_by(Op::ShiftLeftLogical, digits, 1), self.bit(goes_in));
-        let (digits, count) = (self.binary(Op::BitwiseOr, digits, digit), self.binary(Op::ISub, count, one));
-
-        for (phi, next) in phis.into_iter().zip([digits, remainder.low, remainder.high, count]) {
-            self.builder.function[phi].args.extend(operands![next, body]);
+    /// The quotient and the remainder. The divisor has its top bit set, and exceeds the dividend's high half.
+    fn divide_by_digits(&mut self, dividend: Pair, divisor: Operand) -> [Operand; 2] {
+        let (digits, parts) = (self.quarters(dividend.low), self.quarters(divisor));
+        let (mut quotient, mut left) = (self.constant(0), dividend.high);
+        for brought_down in [digits.high, digits.low] {
+            let [mut digit, rest] = self.divide_halves(left, parts.high);
+            let (owed, rest) = (self.binary(Op::IMul, digit, parts.low), self.append(rest, brought_down));
+            let mut is_negative = self.test(Op::ULessThan, rest, owed);
+            left = self.binary(Op::ISub, rest, owed);
+            for _ in 0..2 {
+                let (sum, borrow) = (self.binary(Op::IAdd, left, divisor), self.bit(is_negative));
+                (left, digit) = (self.select(is_negative, sum, left), self.binary(Op::ISub, digit, borrow));
+                let has_not_wrapped = self.test(Op::UGreaterThanEqual, sum, divisor);
+                is_negative = self.test(Op::LogicalAnd, is_negative, has_not_wrapped);
+            }
+            quotient = self.append(quotient, digit);
         }
-        let is_done = self.is_zero(count);
-        self.builder.statement(Op::BranchConditional, operands![is_done, after, body]);
-        self.builder.block = after;
-        (digits, remainder)
+        [quotient, left]
+    }
+
+    fn append(&mut self, number: Operand, digit: Operand) -> Operand {
+        let raised = self.shift_by(Op::ShiftLeftLogical, number, self.bits / 2);
+        self.binary(Op::BitwiseOr, raised, digit)
     }
 }

@@ -44,18 +44,6 @@ impl Halves<'_, '_> {
         (1_u128 << self.bits) as f64
     }
 
-    /// Of a half that is not zero, as a `u32`.
-    fn significant_bits(&mut self, half: Operand) -> Operand {
-        let words = self.words(Pair { low: half, high: half });
-        let mut count = None;
-        for (&word, below) in words.iter().zip((0..self.bits).step_by(32)) {
-            let (highest, bias) = (self.glsl(GlslStd450Op::FindUMsb, word), self.index(below + 1));
-            let (own, is_empty) = (self.binary(Op::IAdd, highest, bias), self.is_zero(word));
-            count = Some(self.select(is_empty, count.unwrap_or(own), own));
-        }
-        count.unwrap_or(half)
-    }
-
     pub fn convert_to_float(&mut self, a: Pair, is_signed: bool, to: GlobalId) -> Operand {
         let ty = self.working_type(to);
         let float = if is_signed {

@@ -12,10 +12,13 @@ mod arithmetic;
 mod division;
 mod floats;
 mod halves;
+mod native_division;
 mod operations;
 mod printing;
 mod twins;
 mod vectors;
+
+pub use native_division::split_divisions;
 
 use crate::allowed::missing_capability;
 use crate::diagnostic::{Callers, Diagnostic, Result};

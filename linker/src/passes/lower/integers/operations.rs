@@ -1,22 +1,18 @@
 //! Replaces each instruction that looks into a wide integer. It works on the old types, as if each were its twin already.
 
+use super::division::Divisions;
 use super::halves::{Halves, Pair};
 use super::printing::{format_position, split_message};
 use super::twins::Twins;
 use super::vectors;
-use crate::ir::{
-    BlockId, Builder, Cfg, Function, FunctionId, GlobalId, Inst, InstId, Op, Operand, Pool, operands, rewrite,
-};
+use crate::ir::{Builder, Function, FunctionId, GlobalId, Inst, InstId, Op, Operand, Pool, operands, rewrite};
 use rspirv::spirv::GlslStd450Op;
 use rustc_hash::FxHashMap;
 
 struct Splitter<'a> {
     twins: &'a mut Twins,
-    divider: FunctionId,
-    cfg: Cfg,
     pairs: FxHashMap<Operand, Pair>,
-    /// By dividend, divisor and whether they are signed, so that `/` and `%` share one call.
-    divisions: FxHashMap<(Operand, Operand, bool), (BlockId, [Pair; 2])>,
+    divisions: Divisions,
 }
 
 enum Outcome {
@@ -27,8 +23,7 @@ enum Outcome {
 /// Fails with the first instruction that needs the real type.
 pub fn split(pool: &mut Pool, function: &mut Function, twins: &mut Twins, divider: FunctionId) -> Result<(), InstId> {
     vectors::scalarize(pool, function, twins);
-    let (pairs, divisions) = Default::default();
-    let mut splitter = Splitter { twins, divider, cfg: Cfg::new(function), pairs, divisions };
+    let mut splitter = Splitter { twins, pairs: FxHashMap::default(), divisions: Divisions::new(function, divider) };
     let mut result = Ok(());
     rewrite(pool, function, |builder, id| {
         builder.function.resolve_args(id);
@@ -164,8 +159,7 @@ impl Splitter<'_> {
             Op::IAdd | Op::ISub => halves.add(op, a?, b?),
             Op::SNegate => halves.negate(a?),
             Op::IMul => halves.multiply(a?, b?),
-            Op::UDiv | Op::SDiv => self.divide(halves, inst, a?, b?)[0],
-            Op::UMod | Op::SRem => self.divide(halves, inst, a?, b?)[1],
+            Op::UDiv | Op::SDiv | Op::UMod | Op::SRem => self.divisions.result(halves, inst, a?, b?),
             Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor => halves.each(op, a?, b?),
             Op::Not => halves.not(a?),
             Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
@@ -218,24 +212,5 @@ impl Splitter<'_> {
             let stays = halves.compare(op, value, bound);
             halves.select_pair(stays, value, bound)
         }))
-    }
-
-    /// The quotient and the remainder.
-    fn divide(&mut self, halves: &mut Halves, inst: &Inst, a: Pair, b: Pair) -> [Pair; 2] {
-        let (is_signed, block) = (matches!(inst.op, Op::SDiv | Op::SRem), halves.builder.block);
-        let key = (inst.args[0], inst.args[1], is_signed);
-        if let Some(&(_, results)) = self.divisions.get(&key).filter(|(home, _)| self.cfg.dominates(*home, block)) {
-            return results;
-        }
-        let results = if is_signed {
-            let [(a_is_negative, a), (b_is_negative, b)] = [a, b].map(|operand| halves.magnitude(operand));
-            let [quotient, remainder] = halves.divide(self.divider, a, b);
-            let signs_differ = halves.test(Op::LogicalNotEqual, a_is_negative, b_is_negative);
-            [halves.negate_if(signs_differ, quotient), halves.negate_if(a_is_negative, remainder)]
-        } else {
-            halves.divide(self.divider, a, b)
-        };
-        self.divisions.insert(key, (block, results));
-        results
     }
 }

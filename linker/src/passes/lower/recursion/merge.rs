@@ -99,7 +99,13 @@ pub fn merge(program: &mut Program, members: &[Member], entries: &[FunctionId], 
 /// A function with the same name and signature, and no body.
 fn shell(model: &Function) -> Function {
     let insts: index_vec::IndexVec<_, _> = model.params.iter().map(|&param| model[param].clone()).collect();
-    Function { params: insts.indices().collect(), insts, blocks: Default::default(), ..*model }
+    Function {
+        params: insts.indices().collect(),
+        insts,
+        blocks: Default::default(),
+        variables: Default::default(),
+        ..*model
+    }
 }
 
 fn start<'a>(pool: &'a mut Pool, function: &'a mut Function) -> Builder<'a> {

@@ -13,7 +13,8 @@ mod escapes;
 mod frame;
 mod merge;
 
-use crate::ir::{FunctionId, InstId, Operand, Program};
+use crate::diagnostic::{Callers, Diagnostic, Errors};
+use crate::ir::{Convergent, FunctionId, InstId, Operand, Program};
 use cuts::Cuts;
 use escapes::Captures;
 use index_vec::index_vec;
@@ -21,12 +22,14 @@ use merge::Member;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// At most `depth_limit` calls of one cycle's functions may be under way at once. A tail call takes its caller's place.
-pub fn remove_recursion(program: &mut Program, depth_limit: u32) {
+/// Returns warnings.
+pub fn remove_recursion(program: &mut Program, depth_limit: u32) -> Errors {
     let groups = cycles::groups(program);
     let is_cycle = |program: &Program, group: &[FunctionId]| {
         group.len() > 1 || program.functions[group[0]].calls().any(|(_, callee)| callee == group[0])
     };
-    let Some(last) = groups.iter().rposition(|group| is_cycle(program, group)) else { return };
+    let Some(last) = groups.iter().rposition(|group| is_cycle(program, group)) else { return Errors::default() };
+    let warnings = lost_convergence(program, groups.iter().filter(|group| is_cycle(program, group)));
     let mut is_entered = index_vec![false; program.functions.len()];
     program.entry_points.iter().for_each(|entry| is_entered[entry.function] = true);
     for group in &groups {
@@ -57,6 +60,25 @@ pub fn remove_recursion(program: &mut Program, depth_limit: u32) {
         let members: Vec<_> = group.iter().map(prepare).collect();
         merge::merge(program, &members, &entries, depth_limit);
     }
+    warnings
+}
+
+/// In the loop, invocations meet that would be at different depths, and others miss each other. One warning a cycle.
+fn lost_convergence<'a>(program: &Program, cycles: impl Iterator<Item = &'a Vec<FunctionId>>) -> Errors {
+    let (convergent, mut callers) = (Convergent::new(program, &program.live_functions()), None);
+    let warn = |cycle: &Vec<FunctionId>| {
+        let inside: FxHashSet<_> = cycle.iter().copied().collect();
+        let mut insts = cycle.iter().flat_map(|&id| program.functions[id].body().map(move |inst| (id, inst)));
+        let (id, inst) = insts.find(|&(id, inst)| {
+            let inst = &program.functions[id][inst];
+            inst.callee().is_none_or(|callee| !inside.contains(&callee)) && convergent.holds_of(&program.pool, inst)
+        })?;
+        let warning = Diagnostic::warning("a barrier, subgroup operation or derivative is inside recursion")
+            .note("its result is right only if the invocations that share it all make the same recursive calls")
+            .help("write the recursion as a loop, or move the operation out of it");
+        Some(callers.get_or_insert_with(|| Callers::new(program, &program.entry_points)).locate_inst(warning, id, inst))
+    };
+    Errors(cycles.filter_map(warn).collect())
 }
 
 /// The parameters that always have the value of one that the cycle was entered with, and the position of that one.

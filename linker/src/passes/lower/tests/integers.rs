@@ -3,7 +3,7 @@
 use super::interpreter::{Value, call};
 use super::{Random, link};
 use crate::ir::{Program, Traits};
-use crate::passes::lower::split_integers;
+use crate::passes::lower::{split_divisions, split_integers};
 use crate::passes::tests::{parse, run};
 
 const DECLARATIONS: &str = "\
@@ -60,19 +60,20 @@ fn pairs(width: u32) -> Vec<[u128; 2]> {
     at_edges.chain((0..200).map(|_| [(); 2].map(|()| of_any_size(random, width)))).collect()
 }
 
+fn results(program: &Program, width: u32, inputs: &[[u128; 2]]) -> Vec<Result<Value, String>> {
+    inputs.iter().map(|input| call(program, "f", input.map(|value| words(value, width)).into())).collect()
+}
+
 fn check(width: u32, body: &str, constant: Option<u128>, inputs: &[[u128; 2]]) {
     let mut program = program(width, body, constant);
-    let results = |program: &Program| -> Vec<_> {
-        inputs.iter().map(|input| call(program, "f", input.map(|value| words(value, width)).into())).collect()
-    };
-    let expected = results(&program);
+    let expected = results(&program, width, inputs);
     for (split, wide) in [(128, Traits::INT128), (64, Traits::INT64)].into_iter().filter(|&(split, _)| split <= width) {
         split_integers(&mut program, split).unwrap_or_else(|_| panic!("`{body}` cannot be split"));
         run(if split == 64 { "match_signs" } else { "load" }, &mut program);
         for id in program.live_functions() {
             assert!(!program.functions[id].globals().any(|global| program.pool.has(global, wide)), "{body}");
         }
-        for ((actual, expected), input) in results(&program).iter().zip(&expected).zip(inputs) {
+        for ((actual, expected), input) in results(&program, width, inputs).iter().zip(&expected).zip(inputs) {
             assert_eq!(actual, expected, "`{body}` on {input:x?} and {constant:x?}, {width} bits, split at {split}");
         }
         if constant.is_none() {
@@ -122,6 +123,25 @@ fn division_agrees() {
             check_both_ways(width, body, &inputs, &edges(width)[1..]);
         }
         check(width, both, None, &inputs[inputs.len() - 20..]);
+    }
+}
+
+#[test]
+fn division_in_halves_agrees_with_the_native_one() {
+    let random = &mut Random(2);
+    // A guess at a digit is furthest off where the divisor's first digit is small and its second is large.
+    let mut lopsided =
+        || (0..4).fold(0, |value, _| value << 16 | [0, 1, 0x7fff, 0x8000, 0xfffe, 0xffff][random.below(6)]);
+    let mut inputs: Vec<_> = (0..3000).map(|_| [lopsided(), lopsided()]).chain(pairs(64)).collect();
+    inputs.retain(|&[x, y]| y != 0 && [x, y] != [1 << 63, u64::MAX.into()]);
+    for op in ["UDiv", "UMod", "SDiv", "SRem"] {
+        let mut program = program(64, &format!("%r = Op{op} %WIDE %x %y"), None);
+        let expected = results(&program, 64, &inputs);
+        split_divisions(&mut program);
+        assert_eq!(program.live_functions().len(), 3);
+        for ((actual, expected), input) in results(&program, 64, &inputs).iter().zip(&expected).zip(&inputs) {
+            assert_eq!(actual, expected, "{op} of {input:x?}");
+        }
     }
 }
 

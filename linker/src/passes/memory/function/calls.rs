@@ -96,7 +96,8 @@ fn generalize(pool: &Pool, target: &mut Target, mut ty: GlobalId) {
         ty = block;
     }
     let mut within = target.shape.constant;
-    while let Some(member) = pool.member_at(ty, within) {
+    // An address of the start of a part may mean all of it, so it says nothing of the arrays inside.
+    while let Some(member) = pool.member_at(ty, within).filter(|_| within > 0) {
         if matches!(pool[ty].op, Op::TypeArray | Op::TypeRuntimeArray) {
             let stride = pool.stride(ty);
             if target.shape.slots.iter().all(|slot| {

@@ -94,11 +94,7 @@ impl Copier<'_, '_> {
             address.targets.iter_mut().for_each(|target| target.take(pool, step));
             return address;
         }
-        if decodes(pool, inst) {
-            self.sources(id, |_| Sum::of(pool, id.into()))
-        } else {
-            self.address(pool, inst.args[0])
-        }
+        if decodes(pool, inst) { self.sources(pool, id) } else { self.address(pool, inst.args[0]) }
     }
 
     fn origin(&self, root: Operand) -> Option<Origin> {

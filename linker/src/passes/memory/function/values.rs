@@ -1,10 +1,11 @@
 //! Addresses as data: to and from their numbers, compared, and subtracted.
 
 use super::{Copier, defer_error, select_by_tag};
-use crate::ir::{Builder, GlobalId, InstId, Op, Operand, Pool, operands};
+use crate::ir::{Builder, InstId, Op, Operand, Pool, operands};
 use crate::passes::memory::access::{abort, branch_on};
 use crate::passes::memory::numbers::{MARGIN, allot, is_large, room_for};
-use crate::passes::memory::shape::{Address, Descriptor, Sum, Target};
+use crate::passes::memory::phase::Phase;
+use crate::passes::memory::shape::{Address, Descriptor, Slot, Sum, Target};
 
 impl Copier<'_, '_> {
     /// A root's base, and how many numbers from there on are its own, if that is known.
@@ -67,15 +68,22 @@ impl Copier<'_, '_> {
         number.unwrap_or_else(|| builder.pool.undefined(Pool::U32))
     }
 
-    /// The targets that an instruction's number can have, each with the offset that `offset` gives for its root.
-    pub(super) fn sources(&self, id: InstId, mut offset: impl FnMut(Option<GlobalId>) -> Sum) -> Address {
+    /// The targets that an instruction's number can have. Only their shapes mean anything.
+    pub(super) fn sources(&self, pool: &Pool, id: InstId) -> Address {
         let roots = self.space.and_then(|space| space.sources.get(&(self.key.template, id))).into_iter().flatten();
-        let target = |root: Option<GlobalId>| Target::with_offset(root.map(Operand::Global), &offset(root));
-        Address { tag: None, targets: roots.copied().map(Some).chain([None]).map(target).collect() }
+        let target = |(root, Phase { start, period }): (Option<Operand>, _)| {
+            let mut target = Target::new(root, start);
+            if period > 0 {
+                target.add(Slot::unbounded(period), &Sum::of(pool, id.into()), 1);
+            }
+            target
+        };
+        let roots = roots.map(|&(root, phase)| (Some(root.into()), phase));
+        Address { tag: None, targets: roots.chain([(None, Phase::ANY)]).map(target).collect() }
     }
 
     pub(super) fn decode(&mut self, builder: &mut Builder, id: InstId) -> Address {
-        let mut address = self.sources(id, |_| Sum::of(builder.pool, id.into()));
+        let mut address = self.sources(builder.pool, id);
         let mut tag = builder.pool.index(address.targets.len() as u32 - 1);
         for (position, target) in address.targets.iter_mut().enumerate() {
             let Some(root) = target.shape.root else { continue };
@@ -86,11 +94,15 @@ impl Copier<'_, '_> {
                 // A buffer that shares the range cannot be left: see `as_data`.
                 None => (if room > u32::MAX / 2 { MARGIN } else { 0 }, 0),
             };
-            let [offset, distance] = [base, base - before].map(|start| builder.with_index(Op::ISub, id.into(), start));
+            let starts = [base.wrapping_add(target.shape.constant), base - before];
+            let [offset, distance] = starts.map(|start| builder.with_index(Op::ISub, id.into(), start));
             let room = builder.pool.index(before + room + after);
             let (is_it, position) = (builder.test(Op::ULessThan, distance, room), builder.pool.index(position as u32));
             tag = builder.select(is_it, position, tag);
-            target.indices[0] = Sum::of(builder.pool, offset);
+            if let Some(slot) = target.shape.slots.first() {
+                let index = builder.with_index(Op::UDiv, offset, slot.stride);
+                target.indices[0] = Sum::of(builder.pool, index);
+            }
         }
         Address { tag: Some(tag), ..address }
     }

@@ -1,30 +1,10 @@
-//! Twins of `kernels.comp`. All take the same buffers, and each invocation writes one float.
+//! Twins of `kernels.comp`, `cover.vert` and `lighting.frag`.
 #![no_std]
-use spirv_std::glam::{UVec3, Vec3, Vec4, Vec4Swizzles};
+use kernel::kernel;
+use spirv_std::glam::{UVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
+use spirv_std::image::{Image2d, SampledImage};
+use spirv_std::num_traits::Float;
 use spirv_std::spirv;
-
-/// `Sizes::count` is a multiple of `width`, which is a multiple of 64.
-#[repr(C)]
-pub struct Sizes {
-    count: u32,
-    width: u32,
-}
-
-macro_rules! kernel {
-    ($name:ident($id:ident, $values:ident: $value:ty, $words:ident, $sizes:ident) $body:block) => {
-        #[spirv(compute(threads(64)))]
-        pub fn $name(
-            #[spirv(global_invocation_id)] id: UVec3,
-            #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] $values: &[$value],
-            #[spirv(storage_buffer, descriptor_set = 0, binding = 1)] $words: &[u32],
-            #[spirv(storage_buffer, descriptor_set = 0, binding = 2)] $sizes: &Sizes,
-            #[spirv(storage_buffer, descriptor_set = 0, binding = 3)] out: &mut [f32],
-        ) {
-            let $id = id.x as usize;
-            out[$id] = $body;
-        }
-    };
-}
 
 const WEIGHTS: [f32; 9] = [0.02, 0.06, 0.12, 0.19, 0.22, 0.19, 0.12, 0.06, 0.02];
 
@@ -151,3 +131,39 @@ kernel!(histogram(id, _values: f32, words, _sizes) {
     }
     bins.into_iter().max().unwrap() as f32
 });
+
+#[spirv(vertex)]
+pub fn cover(#[spirv(vertex_index)] index: u32, #[spirv(position)] position: &mut Vec4, uv: &mut Vec2) {
+    *uv = Vec2::new((index << 1 & 2) as f32, (index & 2) as f32);
+    *position = (*uv * 2.0 - 1.0).extend(0.0).extend(1.0);
+}
+
+#[repr(C)]
+pub struct Light {
+    position: Vec4,
+    colour: Vec4,
+}
+
+#[spirv(fragment)]
+pub fn lighting(
+    uv: Vec2,
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] lights: &[Light],
+    #[spirv(descriptor_set = 0, binding = 1)] surface: &SampledImage<Image2d>,
+    colour: &mut Vec4,
+) {
+    let texel = surface.sample(uv);
+    let (point, normal) = ((uv * 2.0 - 1.0).extend(-1.5), (texel.zw() - 0.5).extend(1.0).normalize());
+    let view = -point.normalize();
+    let mut lit = Vec3::splat(0.02);
+    for light in lights {
+        let towards = light.position.xyz() - point;
+        let falloff = 1.0 - towards.length_squared() / 6.0;
+        if falloff <= 0.0 {
+            continue;
+        }
+        let direction = towards.normalize();
+        let highlight = normal.dot((direction + view).normalize()).max(0.0).powf(32.0);
+        lit += light.colour.xyz().abs() * (texel.xyz() * normal.dot(direction).max(0.0) + highlight) * falloff;
+    }
+    *colour = (lit / (lit + 1.0)).powf(1.0 / 2.2).extend(1.0);
+}

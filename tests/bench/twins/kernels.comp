@@ -1,4 +1,4 @@
-// Twins of `kernels.rs`. The macro KERNEL names the one to compile.
+// Twins of `like_glsl.rs`. The macro KERNEL names the one to compile.
 #version 460
 layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Values { float values[]; };

@@ -1,0 +1,168 @@
+//! `--config=incremental`, as the manual has a module define it.
+
+use crate::{adopt, package, shader};
+use std::sync::MutexGuard;
+use support::bazel::Workspace;
+use support::{assert_lacks, assert_mentions, read, read_text};
+
+/// Optimised macros would take a minute to build.
+const INCREMENTAL: [&str; 2] = ["--config=incremental", "--@rules_rust_gpu//rules:optimize_macros=false"];
+
+fn config(text: &str) -> String {
+    text.lines().filter(|line| line.starts_with("build:incremental ")).map(|line| format!("{line}\n")).collect()
+}
+
+fn workspace() -> MutexGuard<'static, Workspace> {
+    let (workspace, manual) = (Workspace::shared(), config(&read_text("docs/watching.md")));
+    assert_eq!(manual, config(&read_text(workspace.rules.join(".bazelrc"))));
+    if config(&read_text(workspace.root.join(".bazelrc"))).is_empty() {
+        workspace.append(".bazelrc", &manual);
+    }
+    workspace
+}
+
+const LIBRARY: &str = "#![no_std]
+#[path = \"größe.rs\"] mod size;
+pub use size::SIZE;
+pub struct Pair { pub a: u32, pub b: u8 }
+pub fn triple(x: u32) -> u32 { x * 3 }
+#[inline] pub fn ends(a: &[u32]) -> u32 { let x = a[0];
+ let y = a[SIZE]; x + y
+}
+pub fn twice<T: Copy + core::ops::Add<Output = T>>(x: T) -> T { x + x }
+#[track_caller] const fn line() -> u32 { core::panic::Location::caller().line() }
+pub const LINE: u32 = { let x = line();
+ x };
+pub fn get_line() -> u32 { LINE }
+";
+
+const BODY: &str = "let pair = lib::Pair { a: lib::triple(data[1]), b: data[2] as _ };
+    data[0] = lib::ends(data) + lib::twice(pair.a) + pair.b as u32 + const { include_bytes!(\"byte\")[0] as u32 };
+    data[1] = const { env!(\"LINES\").len() as u32 } + lib::get_line();";
+
+const TARGETS: &str = r"
+FLAGS = ['-Zincremental-info']
+shader_library(name = 'lib', srcs = ['lib.rs', 'größe.rs'], rustc_flags = FLAGS)
+shader_binary(name = 'a', srcs = ['a.rs'], deps = STD + [':lib'], rustc_flags = FLAGS, compile_data = ['byte'],
+    rustc_env = {'LINES': 'one\ntwo'})";
+
+/// A file, its old and new text, and whether the result compiles.
+const EDITS: [(&str, &str, &str, bool); 10] = [
+    ("a.rs", "data[1])", "data[17])", true),
+    ("lib.rs", "x * 3", "x * 31", true),
+    // In the next two only a line break moves, so every item keeps its place.
+    ("lib.rs", "{ let x = a[0];\n let", "{\nlet x = a[0];  let", true),
+    ("lib.rs", "{ let x = line();\n x", "{\nlet x = line();  x", true),
+    ("größe.rs", "= 4", "= 4.0", false),
+    ("größe.rs", "= 4.0", "= 5", true),
+    ("lib.rs", "b: u8", "b: u16", true),
+    ("lib.rs", "pub fn triple", "// A line more.\n#[inline]\npub fn triple", true),
+    ("lib.rs", "x + x", "x + x + x", true),
+    ("byte", "1", "2", true),
+];
+
+/// The module after each edit that compiles. With `-c dbg`, it also holds every line and column.
+fn modules(workspace: &Workspace, options: &[&str], runner: &str) -> Vec<Vec<u8>> {
+    workspace.write("series/lib.rs", LIBRARY);
+    workspace.write("series/größe.rs", "pub const SIZE: usize = 4;\n");
+    workspace.write("series/a.rs", shader("", BODY));
+    workspace.write("series/byte", "1");
+    workspace.set_package("series", TARGETS);
+    let arguments = [options, &["--compilation_mode=dbg", "//series:a"]].concat();
+    workspace.build(&arguments);
+    let mut modules = vec![read(workspace.output("series/a.spv"))];
+    for (file, old, new, compiles) in EDITS {
+        workspace.replace(&format!("series/{file}"), old, new);
+        if !compiles {
+            assert_mentions(&workspace.build_error(&arguments), &["mismatched types", "series/größe.rs:1:"]);
+            continue;
+        }
+        let outcome = workspace.build(&arguments);
+        let compile = outcome.spawns.iter().find(|spawn| spawn["mnemonic"] == "ShaderCompile").unwrap();
+        let is_incremental = runner == "worker";
+        assert_eq!(compile["cacheable"] != true, is_incremental);
+        assert!(compile["cacheHit"] == true || compile["runner"].as_str().unwrap().contains(runner), "{compile}");
+        assert_eq!(outcome.stderr.contains("[incremental] session directory"), is_incremental, "{}", outcome.stderr);
+        assert_lacks(&outcome.stderr, "ignoring cache");
+        modules.push(read(workspace.output("series/a.spv")));
+    }
+    modules
+}
+
+#[test]
+fn a_series_of_edits_gives_the_bytes_of_clean_builds() {
+    let workspace = workspace();
+    let (incremental, clean) = (modules(&workspace, &INCREMENTAL, "worker"), modules(&workspace, &[], "sandbox"));
+    assert!(clean.windows(2).all(|pair| pair[0] != pair[1]));
+    for (step, (incremental, clean)) in incremental.iter().zip(&clean).enumerate() {
+        assert!(incremental == clean, "module {step} differs");
+    }
+}
+
+#[test]
+fn a_file_that_no_attribute_names_is_an_error() {
+    let workspace = workspace();
+    workspace.write("unnamed/lib.rs", "#![no_std]\npub mod extra;\npub const DATA: &[u8] = include_bytes!(\"data\");");
+    workspace.write("unnamed/extra.rs", "");
+    workspace.write("unnamed/data", "");
+    workspace.set_package("unnamed", "shader_library(name = 'lib', srcs = ['lib.rs'])");
+    let arguments = [&INCREMENTAL[..], &["//unnamed:lib"]].concat();
+    assert_mentions(
+        &workspace.build_error(&arguments),
+        &["//unnamed:lib reads `unnamed/extra.rs`, which is not in its `srcs`", "reads `unnamed/data`"],
+    );
+
+    // Without a worker, the same command runs once.
+    workspace.replace("unnamed/BUILD.bazel", "'lib.rs']", "'lib.rs', 'extra.rs'], compile_data = ['data']");
+    workspace.build(&[&arguments[..], &["--strategy=ShaderCompile=sandboxed"]].concat());
+}
+
+const SCRIPT: &str = r#"
+#[path = "src/shared.rs"] mod shared;
+fn main() { println!("cargo::rerun-if-changed=src/watched"); }"#;
+
+#[test]
+fn a_build_script_is_compiled_and_run_again_when_cargo_would() {
+    let workspace = workspace();
+    package(&workspace, "scripted", "scripted", "0.1.0", "outside = { path = '../../outside' }\n[workspace]");
+    package(&workspace, "../outside", "outside", "0.1.0", "");
+    workspace.write("scripted/build.rs", SCRIPT);
+    workspace.write("scripted/src/shared.rs", "");
+    workspace.write("scripted/src/watched/table.rs", "");
+    adopt(&workspace, "scripted");
+    let arguments = [&INCREMENTAL[..], &["@scripted//:scripted"]].concat();
+    workspace.build(&arguments);
+
+    // How often the script compiles, the script runs and a shader crate compiles.
+    let after_editing = |file: &str| {
+        workspace.append(file, "const _: u8 = 0;\n");
+        let actions = workspace.build(&arguments).actions().join("\n");
+        ["HostRustCompile", "RustBuildScript", "ShaderCompile"].map(|mnemonic| actions.matches(mnemonic).count())
+    };
+    assert_eq!(after_editing("scripted/src/lib.rs"), [0, 0, 1]);
+    assert_eq!(after_editing("../outside/src/lib.rs"), [0, 0, 2]);
+    assert_eq!(after_editing("scripted/src/watched/table.rs"), [0, 1, 1]);
+    assert_eq!(after_editing("scripted/src/shared.rs")[0], 1);
+    workspace.write("scripted/build.rs", "fn main() {}");
+    workspace.build(&arguments);
+    assert_eq!(after_editing("scripted/src/lib.rs"), [0, 1, 1]);
+}
+
+#[test]
+fn macros_are_optimised_and_published_crates_stay_hermetic() {
+    let workspace = workspace();
+    let commands = |mnemonic: &str, options: &[&str]| {
+        let query = format!("mnemonic({mnemonic}, deps(@rules_rust_gpu//toolchain:spirv_std))");
+        workspace.succeed("aquery", &[options, &[&query, "--noinclude_artifacts"]].concat()).stdout
+    };
+    for (options, level) in [(&[][..], "-Copt-level=0"), (&["--config=incremental"], "-Copt-level=3")] {
+        let graph = commands("HostRustCompile", options);
+        for name in ["syn", "spirv_std_macros"] {
+            let action = graph.split("\naction ").find(|action| action.contains(&format!("--crate-name={name}'")));
+            assert_mentions(action.unwrap(), &[level]);
+        }
+    }
+    let graph = commands("ShaderCompile", &["--config=incremental"]);
+    assert_mentions(&graph, &["--crate-name=core", "--crate-name=spirv_std"]);
+    assert_lacks(&graph, "supports-workers");
+}
