@@ -56,14 +56,17 @@ def _shader_binary_impl(ctx):
         ),
     ]
 
+SHADER_BINARY_ATTRS = CAPABILITY_ATTRS | {
+    "deps": attr.label_list(providers = SHADER_DEP_PROVIDERS, cfg = to_target_env),
+    "dumps": attr.string_list(doc = "Kinds of dump to add to the default outputs."),
+    "target_env": attr.string(default = DEFAULT_TARGET_ENV, values = TARGET_ENVS),
+    "wgsl_for_browsers": attr.bool(doc = "Refuse WGSL that only wgpu takes, which is otherwise a warning."),
+}
+
 _shader_binary = rule(
     _shader_binary_impl,
-    attrs = CAPABILITY_ATTRS | LINK_ATTRS | {
+    attrs = SHADER_BINARY_ATTRS | LINK_ATTRS | {
         "crate": attr.label_list(doc = "The library made of `srcs`, if there are any.", cfg = to_target_env),
-        "deps": attr.label_list(providers = SHADER_DEP_PROVIDERS, cfg = to_target_env),
-        "dumps": attr.string_list(doc = "Kinds of dump to add to the default outputs."),
-        "target_env": attr.string(default = DEFAULT_TARGET_ENV, values = TARGET_ENVS),
-        "wgsl_for_browsers": attr.bool(doc = "Refuse WGSL that only wgpu takes, which is otherwise a warning."),
         "wgsl_tool": attr.label(doc = "Set only with `wgsl`, so that no other binary needs naga.", executable = True, cfg = "exec"),
         "_codegen_args": attr.label(default = "//rules:codegen_args"),
     },

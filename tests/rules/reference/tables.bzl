@@ -3,6 +3,7 @@
 load("//rules/private:capability_names.bzl", "CAPABILITIES")
 load("//rules/private:crate.bzl", "CRATE_ATTRS")
 load("//rules/private:link_options.bzl", "DUMPS", "LINK_OPTIONS")
+load("//rules/private:shader_binary.bzl", "SHADER_BINARY_ATTRS")
 load("//rules/private:shader_embed.bzl", "SHADER_EMBED_ATTRS")
 load("//rules/private:shader_import.bzl", "SHADER_IMPORT_ATTRS")
 load("//rules/private:shader_rust_project.bzl", "SHADER_RUST_PROJECT_ATTRS")
@@ -16,7 +17,7 @@ _ATTRIBUTES = {
     "cargo": SET_ATTRS | ANNOTATION_ATTRS,
     "editors": SHADER_RUST_PROJECT_ATTRS,
     "embedding": SHADER_EMBED_ATTRS,
-    "rules": CRATE_ATTRS,
+    "rules": CRATE_ATTRS | SHADER_BINARY_ATTRS,
     "testing": SHADER_TEST_ATTRS | SHADER_UNIT_TEST_ATTRS,
     "variants": SHADER_IMPORT_ATTRS,
 }

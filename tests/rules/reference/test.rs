@@ -82,6 +82,24 @@ fn the_manual_names_every_other_attribute_and_target() {
 }
 
 #[test]
+fn the_manual_names_every_parameter_of_a_macro() {
+    let files = std::fs::read_dir("rules/private").unwrap().map(|entry| entry.unwrap().path());
+    let sources: String = files.filter(|path| path.is_file()).map(read_text).collect();
+    let mut macros = Vec::new();
+    for definition in sources.split("\ndef shader_").skip(1) {
+        let (name, parameters) = definition.split_once("):").unwrap().0.split_once('(').unwrap();
+        let page = read_text(if name == "test" { "docs/testing.md" } else { "docs/rules.md" });
+        for parameter in parameters.split(',').filter_map(|parameter| parameter.split_whitespace().next()) {
+            let is_named = [format!("`{parameter}`"), format!("{parameter} = ")].iter().any(|it| page.contains(it));
+            assert!(is_named || parameter == "**kwargs", "the manual lacks `{parameter}` of shader_{name}");
+        }
+        macros.push(name);
+    }
+    macros.sort();
+    assert_eq!(macros, ["binary", "build_script", "test", "write_back"]);
+}
+
+#[test]
 fn the_linker_accepts_every_choice() {
     let mut flags: Vec<_> = map("targets").keys().map(|env| format!("--target-env={env}")).collect();
     for option in map("options").values() {
