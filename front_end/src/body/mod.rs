@@ -16,6 +16,7 @@ mod operators;
 mod panics;
 mod place;
 mod ranges;
+mod resumes;
 mod rvalue;
 mod variables;
 
@@ -58,7 +59,7 @@ pub struct Body<'a, 'tcx> {
 
 pub fn translate<'tcx>(cx: &mut Context<'tcx>, instance: Instance<'tcx>, id: Id) {
     let (tcx, void) = (cx.tcx, cx.module.void());
-    let mir = tcx.instance_mir(instance.def);
+    let mir = resumes::resume_through_headers(tcx, tcx.instance_mir(instance.def));
     cx.module.name(id, &rustc_middle::ty::print::with_resolve_crate_name!(instance.to_string()));
     cx.note_location(id, tcx.def_ident_span(instance.def_id()).unwrap_or(mir.span));
     let is_item = matches!(instance.def, InstanceKind::Item(item) if tcx.def_kind(item).is_fn_like());
@@ -140,7 +141,7 @@ impl<'tcx> Body<'_, 'tcx> {
     }
 
     fn translate_blocks(&mut self) {
-        let loop_ends = loops::find_ends(self.mir);
+        let loop_ends = loops::find_ends(&self.mir.basic_blocks);
         let mut pending: Vec<_> = self.mir.basic_blocks.reverse_postorder().to_vec();
         // Only an irreducible loop reaches a block after its turn.
         while pending.iter().any(|&block| self.labels[block].is_some()) {

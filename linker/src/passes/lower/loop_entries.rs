@@ -1,4 +1,4 @@
-//! Gives each loop one way in. An `async` function that is resumed inside a loop has several.
+//! Gives each loop one way in. A coroutine that yields inside a loop has several.
 //!
 //! Every edge to an entry notes which it wants, and goes to a new header that switches on the note. No code is copied.
 

@@ -4,10 +4,18 @@ use crate::program::{Condition, Statement};
 
 pub const RUST: &str = "#![no_std]
 #![allow(warnings, clippy::all)]
+use core::task::{Context, Poll, Waker};
 use spirv_std::{arch, spirv};
 
 fn mix(x: u32, value: u32) -> u32 { (x ^ x >> 9).wrapping_mul(29).wrapping_add(value) }
 fn quad(lane: u32) -> u32 { arch::subgroup_or(1u32 << lane) >> (lane & !3) & 15 }
+fn pause(mut waits: bool) -> impl Future<Output = ()> {
+    core::future::poll_fn(move |_| if core::mem::take(&mut waits) { Poll::Pending } else { Poll::Ready(()) })
+}
+fn finish(future: impl Future<Output = u32>) -> u32 {
+    let mut future = core::pin::pin!(future);
+    loop { if let Poll::Ready(x) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) { return x; } }
+}
 ";
 
 pub const GLSL: &str = "#version 450
@@ -24,6 +32,8 @@ uint quad() { return subgroupOr(1u << lane) >> (lane & ~3u) & 15u; }
 #[derive(Clone, Copy)]
 pub struct Text {
     pub is_rust: bool,
+    /// All invocations pause before an exchange. Before a note they await and never pause, which no compiler can tell.
+    pub is_async: bool,
     pub seed: u64,
 }
 
@@ -31,16 +41,17 @@ impl Text {
     /// The last is called `run_SEED`.
     pub fn functions(self, functions: &[Vec<Statement>]) -> String {
         let (seed, mut text) = (self.seed, String::new());
+        let keyword = if self.is_async { "async fn" } else { "fn" };
         for (number, body) in functions.iter().enumerate() {
             let body = self.block(body, 0);
             let inline = ["", "#[inline(never)]\n"][(seed as usize + number) % 2];
             text += &match (self.is_rust, number + 1 == functions.len()) {
                 (true, false) => format!(
-                    "{inline}fn f{seed}_{number}(mut x: u32, salt: &u32, lane: u32, first: &u32, second: &u32) -> u32 {{\n\
+                    "{inline}{keyword} f{seed}_{number}(mut x: u32, salt: &u32, lane: u32, first: &u32, second: &u32) -> u32 {{\n\
                      x = mix(x, *salt);\n{body}x\n}}\n"
                 ),
                 (true, true) => format!(
-                    "fn run_{seed}(mut x: u32, lane: u32, first: &u32, second: &u32, tile: &mut [u32; 16]) -> u32 {{\n{body}x\n}}\n"
+                    "{keyword} run_{seed}(mut x: u32, lane: u32, first: &u32, second: &u32, tile: &mut [u32; 16]) -> u32 {{\n{body}x\n}}\n"
                 ),
                 (false, false) => {
                     format!(
@@ -62,9 +73,9 @@ impl Text {
     fn statement(self, statement: &Statement, loops: usize) -> String {
         let test = |Condition { shift, modulus }| format!("((x >> {shift}) % {modulus} == 0)");
         let block = |statements| self.block(statements, loops);
-        let seed = self.seed;
+        let (seed, if_async) = (self.seed, |text| if self.is_async { text } else { "" });
         match (statement, self.is_rust) {
-            (Statement::Note, true) => "x = mix(x, quad(lane));".into(),
+            (Statement::Note, true) => format!("{}x = mix(x, quad(lane));", if_async("pause(*first == 0).await; ")),
             (Statement::Note, false) => "x = mixed(x, quad());".into(),
             (Statement::Step(value), true) => format!("x = mix(x, {value});"),
             (Statement::Step(value), false) => format!("x = mixed(x, {value});"),
@@ -100,8 +111,9 @@ impl Text {
             (Statement::Return, _) => "return x;".into(),
             (Statement::Call(callee, condition), true) => {
                 format!(
-                    "x = f{seed}_{callee}(x, if {} {{ first }} else {{ second }}, lane, first, second);",
-                    test(*condition)
+                    "x = f{seed}_{callee}(x, if {} {{ first }} else {{ second }}, lane, first, second){};",
+                    test(*condition),
+                    if_async(".await")
                 )
             }
             (Statement::Call(callee, condition), false) => {
@@ -109,7 +121,10 @@ impl Text {
             }
             (Statement::Exchange(distance), true) => {
                 let wait = "arch::workgroup_memory_barrier_with_group_sync();";
-                format!("tile[lane as usize] = x; {wait} x = mix(x, tile[(lane as usize + {distance}) % 16]); {wait}")
+                let pause = if_async("pause(*first != 0).await; ");
+                format!(
+                    "{pause}tile[lane as usize] = x; {wait} x = mix(x, tile[(lane as usize + {distance}) % 16]); {wait}"
+                )
             }
             (Statement::Exchange(distance), false) => {
                 format!("tile[lane] = x; barrier(); x = mixed(x, tile[(lane + {distance}) % 16]); barrier();")
