@@ -93,6 +93,8 @@ pub struct Emitter<'a> {
     pub declarations_only: bool,
     /// Numbers globals as the whole program does, which leaves gaps.
     pub sparse_ids: bool,
+    /// Writes zero for what is undefined. A driver may let such a value spoil a choice that passes it over.
+    pub defines_values: bool,
     /// When set, collects each offset in [`Sections::functions`] with what was written there.
     pub origins: Option<Vec<(usize, Origin)>>,
     function_ids: FxHashMap<FunctionId, u32>,
@@ -114,6 +116,7 @@ impl<'a> Emitter<'a> {
             whole_interfaces: true,
             declarations_only: false,
             sparse_ids: false,
+            defines_values: false,
             origins: None,
             function_ids: reach.functions.iter().copied().zip(1..).collect(),
             function_types: FxHashMap::default(),
@@ -232,7 +235,8 @@ impl<'a> Emitter<'a> {
             self.write_decorations(result, global.decorations);
         }
         let mut section = std::mem::take(&mut self.sections.globals);
-        self.fits &= push_with(&mut section, global.op, |words| {
+        let is_zero = self.defines_values && global.op == Op::Undef && pool.has_null(global.ty);
+        self.fits &= push_with(&mut section, if is_zero { Op::ConstantNull } else { global.op }, |words| {
             words.extend(grammar::shape(global.op).has_type.then(|| self.global_id(global.ty)));
             words.push(result);
             words.extend(global.args.iter().map(|&arg| self.outer_word(arg)));

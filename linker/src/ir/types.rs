@@ -30,6 +30,11 @@ impl Pool {
         matches!(self[ty].op, Op::TypeBool | Op::TypeInt | Op::TypeFloat)
     }
 
+    /// Whether `OpConstantNull` may have this type.
+    pub fn has_null(&self, ty: GlobalId) -> bool {
+        (self.is_scalar(ty) || self.member_count(ty).is_some()) && !self.has(ty, Traits::POINTER | Traits::HANDLE)
+    }
+
     /// Of a pointer type or a global variable.
     pub fn storage_class(&self, id: GlobalId) -> Option<StorageClass> {
         let global = &self[id];

@@ -23,6 +23,7 @@ impl Draft<'_> {
         let mut emitter = Emitter::new(self.program, &self.reach, detail);
         emitter.whole_interfaces = self.target.minor_version >= 4;
         emitter.sparse_ids = self.sparse_ids;
+        emitter.defines_values = true;
         emitter
     }
 
