@@ -346,7 +346,9 @@ impl<'a> Emitter<'a> {
         });
         match merge {
             Merge::Selection(_) => push(words, Op::SelectionMerge, &[target, 0]),
-            Merge::Loop { next_iteration, .. } => push(words, Op::LoopMerge, &[target, ids.blocks[next_iteration], 0]),
+            Merge::Loop { next_iteration, control, .. } => {
+                push(words, Op::LoopMerge, &[target, ids.blocks[next_iteration], control.bits()])
+            }
         }
     }
 

@@ -213,8 +213,8 @@ impl Block {
         self.merge = match self.merge {
             None => None,
             Some(Selection(merge)) => Some(Selection(new(merge))),
-            Some(Loop { merge, next_iteration }) => {
-                renumbered[next_iteration].map(|next_iteration| Loop { merge: new(merge), next_iteration })
+            Some(Loop { merge, next_iteration, control }) => {
+                renumbered[next_iteration].map(|next_iteration| Loop { merge: new(merge), next_iteration, control })
             }
         };
     }

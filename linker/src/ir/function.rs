@@ -8,7 +8,7 @@ use super::{
     BlockId, Decorations, FunctionId, GlobalId, InstId, Loc, Op, Operand, Operands, Pool, Text, Variables, operands,
 };
 use index_vec::IndexVec;
-use rspirv::spirv::{FunctionControl, StorageClass};
+use rspirv::spirv::{FunctionControl, LoopControl, StorageClass};
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Debug)]
@@ -99,7 +99,7 @@ impl Inst {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Merge {
     Selection(Option<BlockId>),
-    Loop { merge: Option<BlockId>, next_iteration: BlockId },
+    Loop { merge: Option<BlockId>, next_iteration: BlockId, control: LoopControl },
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,7 @@
 //! Inner loops first, a walk goes backwards from the branches to the header, and from the anchors that name
 //! one in the loop. It crosses a finished loop in one step.
 
-use super::{BlockId, Cfg, Function, Pool};
+use super::{BlockId, Cfg, Function, Op, Operand, Pool};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
@@ -69,5 +69,20 @@ impl Loops {
     /// The innermost loop that the block lies in and does not head.
     pub fn around(&self, block: BlockId) -> Option<BlockId> {
         if self.is_header(block) { self.parent[block] } else { self.innermost[block] }
+    }
+}
+
+impl Function {
+    /// Whether the branch that ends `block` compares only constants in the first trip of the loop at `header`.
+    pub fn counts_between_constants(&self, pool: &Pool, header: BlockId, block: BlockId) -> bool {
+        let starts_constant = |&value: &Operand| match self.phis(header).find(|&phi| value == phi.into()) {
+            Some(phi) => self[phi].incoming().all(|(first, from)| from >= header || pool.is_constant(first)),
+            None => pool.is_constant(value),
+        };
+        let is_known = |value: &Operand| match [Op::IAdd, Op::ISub].iter().find_map(|&op| self.defined_by(*value, op)) {
+            Some(step) => step.args.iter().all(starts_constant),
+            None => starts_constant(value),
+        };
+        self.terminator(block).args[0].local().is_some_and(|test| self[test].args.iter().all(is_known))
     }
 }

@@ -127,7 +127,7 @@ impl<'a> Link<'a> {
         self.pass_if(steps.tune, "tune", program, |program| tune::tune(program, options.abort_strategy));
         self.pass_if(!lacks_int64, "split divisions", program, lower::split_divisions);
         self.pass("count to equality", program, |program| program.edit_live(legalize::count_to_equality));
-        self.pass_if(steps.tune, "rotate loops", program, |program| program.edit_live(simplify::rotate_loops));
+        self.pass_if(steps.tune, "rotate loops", program, simplify::rotate_loops);
         if steps.outlive_panics {
             self.pass("outlive panics", program, |program| legalize::outlive_panics(program, &mut growth))?;
         }

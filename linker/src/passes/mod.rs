@@ -12,6 +12,7 @@ pub mod structurize;
 #[cfg(test)]
 mod tests;
 pub mod tune;
+mod workgroup_loops;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Function;

@@ -63,7 +63,7 @@ pub(super) fn run(pass: &str, program: &mut Program) {
         "split_64" => lower::split_integers(program, 64).unwrap(),
         "tune" => super::tune::tune(program, AbortStrategy::Silent),
         "compact" => program.edit_live(super::tune::compact),
-        "rotate" => program.edit_live(simplify::rotate_loops),
+        "rotate" => simplify::rotate_loops(program),
         "specialize" => legalize::specialize(program, &mut Growth::default(), None).unwrap(),
         "storage_classes" => legalize::infer_storage_classes(program),
         "share" => legalize::share_accesses(program),

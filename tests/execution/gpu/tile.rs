@@ -47,3 +47,24 @@ pub fn left(
     }
     data[i as usize % 4] = arch::subgroup_i_add(x);
 }
+
+/// Loops over a row of workgroup memory, whose counts the driver cannot know. The second tests after its access.
+#[spirv(compute(threads(4)))]
+pub fn rows(
+    #[spirv(local_invocation_index)] i: u32,
+    #[spirv(workgroup)] shared: &mut [[u32; 8]; 4],
+    #[spirv(storage_buffer, descriptor_set = 0, binding = 0)] data: &mut [[u32; 2]; 4],
+) {
+    let (row, [first, second]) = (&mut shared[i as usize % 4], &mut data[i as usize % 4]);
+    *row = [1, 2, 3, 4, 5, 6, 7, 8];
+    *first = (0..(*first as usize).min(8)).fold(0, |digits, at| digits * 10 + row[at]);
+    let (count, mut next, mut digits) = (*second as usize, 0, 0);
+    *second = loop {
+        next += 1;
+        // SAFETY: the counts are from 1 to 8.
+        digits = digits * 10 + unsafe { row.get_unchecked(next - 1) };
+        if next >= count {
+            break digits;
+        }
+    };
+}

@@ -10,7 +10,7 @@ pub fn merge_blocks(function: &mut Function) -> bool {
     for block in function.blocks.indices() {
         let declared = match function[block].merge {
             Some(Merge::Selection(merge)) => [merge, None],
-            Some(Merge::Loop { merge, next_iteration }) => [merge, Some(next_iteration)],
+            Some(Merge::Loop { merge, next_iteration, .. }) => [merge, Some(next_iteration)],
             None => [None; 2],
         };
         function.terminator(block).targets().chain(declared.into_iter().flatten()).for_each(|to| entries[to] += 1);

@@ -3,13 +3,16 @@
 //! Invocations run in lockstep, and a driver may finish a trip that all of them have left. With the
 //! test at the top that is a whole extra trip, which doubles a loop that runs once.
 //!
-//! A loop that counts between constants stays as it is: drivers know that shape, and do better with it.
+//! A loop that counts between constants stays as it is: drivers know that shape, and do better with it. So does
+//! one that accesses workgroup memory, for the reason in `workgroup_loops`.
 
 use super::simplify;
 use crate::ir::{
-    Anchor, Block, BlockId, Cfg, Effect, Function, Inst, InstId, Op, Operand, Pool, is_loop_header, operands,
+    Anchor, Block, BlockId, Cfg, Effect, Function, Inst, InstId, Loops, Op, Operand, Pool, Program, is_loop_header,
+    operands,
 };
 use crate::passes::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
+use crate::passes::workgroup_loops::WorkgroupUse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions of a header are worth having twice, apart from its phis.
@@ -23,10 +26,25 @@ struct TopTested {
     anchor: Option<InstId>,
 }
 
-pub fn rotate_loops(pool: &mut Pool, function: &mut Function) {
+pub fn rotate_loops(program: &mut Program) {
+    let live = program.live_functions();
+    let workgroup_use = WorkgroupUse::new(program, &live);
+    for id in live {
+        if program.functions[id].is_defined() {
+            let workgroup_use = workgroup_use.function(id).then_some(&workgroup_use);
+            program.edit(id, |pool, function, _| rotate(pool, function, workgroup_use));
+        }
+    }
+}
+
+fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: Option<&WorkgroupUse>) {
     let cfg = Cfg::new(function);
     let mut loops: Vec<_> =
         function.blocks.indices().filter_map(|block| top_tested(pool, function, &cfg, block)).collect();
+    if let Some(workgroup_use) = workgroup_use {
+        let accesses = workgroup_use.first_accesses(pool, function, &Loops::new(pool, function, &cfg));
+        loops.retain(|it| !accesses.contains_key(&it.header));
+    }
     if loops.is_empty() {
         return;
     }
@@ -89,22 +107,12 @@ fn top_tested(pool: &Pool, function: &Function, cfg: &Cfg, header: BlockId) -> O
     // Neighbouring invocations must meet at one instruction, not at two copies of it.
     let is_private = |inst: &Inst| inst.effect(pool) == Effect::None || inst.op == Op::Load && inst.is_simple_access();
     let can_copy = copied.len() <= MAX_COPIED && copied.iter().all(|&id| is_private(&function[id]));
-    let pays = !tests_last && !has_constant_bounds(pool, function, header);
+    let pays = !tests_last && !function.counts_between_constants(pool, header, header);
     (can_copy && pays && body != exit && !function.terminator(exit).is_panic()).then_some(TopTested {
         header,
         body_at,
         anchor,
     })
-}
-
-/// Whether the header's first test compares only constants.
-fn has_constant_bounds(pool: &Pool, function: &Function, header: BlockId) -> bool {
-    let starts_constant = |&value: &Operand| match function.phis(header).find(|&phi| value == phi.into()) {
-        Some(phi) => function[phi].incoming().all(|(first, from)| from >= header || pool.is_constant(first)),
-        None => pool.is_constant(value),
-    };
-    let test = function.terminator(header).args[0].local().map(|id| &function[id]);
-    test.is_some_and(|test| test.args.iter().all(starts_constant))
 }
 
 /// Passes through variables all that goes into the headers by phis, and all that comes out of them.

@@ -232,7 +232,8 @@ impl Layout<'_> {
         self.start(next_iteration);
         self.builder.branch(header);
         let Body { merge, exits, .. } = self.bodies.pop()?;
-        self.builder.function[header].merge = Some(Merge::Loop { merge, next_iteration });
+        let control = self.plan.control(old);
+        self.builder.function[header].merge = Some(Merge::Loop { merge, next_iteration, control });
         self.start(merge?);
         Some(exits)
     }

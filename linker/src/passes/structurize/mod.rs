@@ -14,8 +14,9 @@ mod repair;
 
 use super::spill::spill_phi;
 use super::verify_in_debug;
+use super::workgroup_loops::WorkgroupUse;
 use crate::diagnostic::{Callers, Diagnostic, Result};
-use crate::ir::{Cfg, Convergent, Function, Pool, Program, is_loop_header};
+use crate::ir::{Cfg, Convergent, Function, InstId, Pool, Program, is_loop_header};
 use crate::limits;
 use constructs::Constructs;
 use rustc_hash::FxHashSet;
@@ -23,11 +24,14 @@ use rustc_hash::FxHashSet;
 pub fn structurize(program: &mut Program) -> Result<()> {
     let order = program.live_functions();
     let convergent = Convergent::new(program, &order);
+    let workgroup_use = WorkgroupUse::new(program, &order);
     let mut exits = exits::Exits::new(program, &order);
     for id in order {
         let structured = program.edit(id, |pool, function, _| {
+            let at_risk =
+                if workgroup_use.function(id) { workgroup_use.counters_at_risk(pool, function) } else { Vec::new() };
             exits.arrange(id, pool, function);
-            structurize_function(pool, function, &convergent)
+            structurize_function(pool, function, &convergent, &at_risk)
         });
         if let Err(reason) = structured {
             let loc = program.functions[id].loc;
@@ -37,12 +41,17 @@ pub fn structurize(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-fn structurize_function(pool: &mut Pool, function: &mut Function, convergent: &Convergent) -> Result<(), String> {
+fn structurize_function(
+    pool: &mut Pool,
+    function: &mut Function,
+    convergent: &Convergent,
+    at_risk: &[InstId],
+) -> Result<(), String> {
     if function.blocks.len() == 1 {
         function.remove_anchors(pool);
         return Ok(());
     }
-    let plan = plan::Plan::new(pool, function, convergent)?;
+    let plan = plan::Plan::new(pool, function, convergent, at_risk)?;
     let (mut variables, mut fleeting) = (Vec::new(), FxHashSet::default());
     let predecessors = function.predecessors();
     for block in function.blocks.indices() {

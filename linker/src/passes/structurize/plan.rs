@@ -1,8 +1,10 @@
 //! Decides which loop each block is laid out in, and removes the anchors that had a say in it.
 
-use crate::ir::{Anchor, BlockId, Cfg, Convergent, Function, Loops, Op, Pool, rewrite};
+use crate::ir::{Anchor, BlockId, Cfg, Convergent, Function, InstId, Loops, Op, Pool, rewrite};
 use crate::limits;
 use index_vec::{IndexVec, index_vec};
+use rspirv::spirv::LoopControl;
+use rustc_hash::FxHashSet;
 
 /// Up to this size, the code on a loop's way out is better off inside, where it needs no flag.
 const MAX_PULLED_IN: usize = 16;
@@ -14,6 +16,8 @@ pub struct Plan {
     /// Whether a block that it dominates has a convergent operation.
     pub leads_to_convergent: IndexVec<BlockId, bool>,
     cfg: Cfg,
+    /// The headers of the loops that drivers must not unroll.
+    rolled: FxHashSet<BlockId>,
     /// The number of loops whose bodies each block is laid out in.
     depths: IndexVec<BlockId, u32>,
     forward_edges: IndexVec<BlockId, usize>,
@@ -21,7 +25,12 @@ pub struct Plan {
 
 impl Plan {
     /// Fails past a limit, and on a loop with several entries, which no object has.
-    pub fn new(pool: &mut Pool, function: &mut Function, convergent: &Convergent) -> Result<Self, String> {
+    pub fn new(
+        pool: &mut Pool,
+        function: &mut Function,
+        convergent: &Convergent,
+        at_risk: &[InstId],
+    ) -> Result<Self, String> {
         let anchors: Vec<_> = function.body().filter(|&id| function[id].anchor(pool).is_some()).collect();
         if !anchors.is_empty() {
             end_blocks_at_anchors(pool, function);
@@ -63,7 +72,9 @@ impl Plan {
                 cfg.dominated(block).iter().for_each(|&part| depths[part] = depths[from]);
             }
         }
-        Ok(Self { loops, leads_to_convergent, cfg, depths, forward_edges })
+        let homes = function.homes();
+        let rolled = at_risk.iter().map(|&counter| homes[counter]).collect();
+        Ok(Self { loops, leads_to_convergent, cfg, rolled, depths, forward_edges })
     }
 
     /// The depth at which an edge's target lands, and how many edges it waits for.
@@ -72,6 +83,10 @@ impl Plan {
             true if from >= to => (self.depths[to], usize::MAX),
             is_header => (self.depths[to] - u32::from(is_header), self.forward_edges[to]),
         }
+    }
+
+    pub fn control(&self, header: BlockId) -> LoopControl {
+        if self.rolled.contains(&header) { LoopControl::DONT_UNROLL } else { LoopControl::NONE }
     }
 
     /// About how many blocks would land in the arm for this edge.

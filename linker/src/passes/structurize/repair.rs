@@ -74,7 +74,7 @@ fn skip_to_next_iterations(function: &mut Function) {
     let predecessors = function.predecessors();
     let mut kept: IndexVec<BlockId, bool> = index_vec![true; function.blocks.len()];
     for header in function.blocks.indices() {
-        if let Some(Merge::Loop { next_iteration, merge }) = function[header].merge
+        if let Some(Merge::Loop { next_iteration, merge, .. }) = function[header].merge
             && let [empty] = predecessors[next_iteration][..]
             && let [test] = predecessors[empty][..]
             && function[empty].insts.len() == 1
