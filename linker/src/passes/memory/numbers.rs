@@ -22,6 +22,9 @@ const MAX_SMALL_BYTES: u32 = 1 << 20;
 pub const MARGIN: u32 = 1 << 16;
 /// Roots that come later have no margins, so that there is room for many.
 const MAX_BYTES_WITH_MARGINS: u32 = 1 << 26;
+/// NVIDIA's driver may read a constant or a uniform at its number plus a signed 16-bit offset, and gets zeros if the low
+/// halves carry. They do not for a base in the first half of such a span.
+const SPAN: u32 = 1 << 16;
 
 /// The bytes that a variable takes up. One more than it has, so that its end is not another's start.
 pub fn room_for(pool: &Pool, pointer: GlobalId) -> u32 {
@@ -53,6 +56,9 @@ pub struct Bases {
 impl Bases {
     pub fn of_small(&mut self, pool: &Pool, variable: GlobalId) -> u32 {
         let place = || {
+            if self.used % SPAN > SPAN / 2 {
+                self.used = self.used.next_multiple_of(SPAN);
+            }
             let margin = if self.used < MAX_BYTES_WITH_MARGINS { MARGIN } else { 0 };
             let room = room_for(pool, pool[variable].ty).saturating_add(2 * margin);
             (FIRST_BASE + margin + allot(&mut self.used, room), margin)
@@ -128,5 +134,21 @@ impl Space {
                 (FIRST_LARGE_BASE + FIRST_LARGE_BASE / 2 + position % 56 * (FIRST_LARGE_BASE / 4), None)
             }
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn bases_are_apart_and_in_the_first_half_of_a_span() {
+    let (mut pool, mut bases, mut end) = (Pool::default(), Bases::default(), 0);
+    for length in 1..2000 {
+        let length_id = pool.index(length);
+        let array = pool.add(Op::TypeArray, Pool::VOID, crate::ir::operands![Pool::U32, length_id]);
+        let pointer = pool.generic_pointer(array);
+        let variable =
+            pool.add(Op::Variable, pointer, crate::ir::operands![rspirv::spirv::StorageClass::Private as u32]);
+        let base = bases.of_small(&pool, variable);
+        assert!(base > end && base % SPAN <= SPAN / 2, "{base:#x} follows {end:#x}");
+        end = base + 4 * length;
     }
 }
