@@ -3,18 +3,23 @@
 
 use crate::support::assemble::assemble;
 use crate::support::{SHADER, Scratch};
+use rspirv::dr::Module;
+use rspirv::spirv::Op;
 
 const MAIN: &str = "%main = OpFunction %void None %action\n%entry = OpLabel\n%at = OpAccessChain %to_u32 %a %0_ %0_\n";
 const END: &str = "OpReturn\nOpFunctionEnd\n";
 
 /// The validator is quadratic in blocks and calls, so it is left out of the largest.
-fn links(text: &str, flags: &str) -> String {
+fn linked_module(text: &str, flags: &str) -> Module {
     let scratch = Scratch::new();
     scratch.object("large", text);
     scratch.succeeds(&format!("link large.spvo -o out.spv {flags}"));
     scratch.succeeds(&format!("link large.spvo -o optimized.spv --optimize=performance {flags}"));
-    let module = rspirv::dr::load_bytes(scratch.read("out.spv")).unwrap();
-    module.all_inst_iter().map(|inst| format!("{} ", inst.class.opname)).collect()
+    rspirv::dr::load_bytes(scratch.read("out.spv")).unwrap()
+}
+
+fn links(text: &str, flags: &str) -> String {
+    linked_module(text, flags).all_inst_iter().map(|inst| format!("{} ", inst.class.opname)).collect()
 }
 
 #[test]
@@ -43,7 +48,12 @@ fn branches_in_a_row(count: usize) -> String {
 
 #[test]
 fn a_function_with_30000_branches_in_a_row() {
-    assert_eq!(links(&branches_in_a_row(30_000), "--no-spirv-val").matches("SelectionMerge ").count(), 30_000);
+    let module = linked_module(&branches_in_a_row(30_000), "--no-spirv-val");
+    let all = |op| module.all_inst_iter().filter(move |inst| inst.class.opcode == op);
+    let always = all(Op::ConstantTrue).next().unwrap().result_id;
+    let groups = all(Op::BranchConditional).filter(|inst| inst.operands[0].id_ref_any() == always).count();
+    assert_eq!(all(Op::SelectionMerge).count() - groups, 30_000);
+    assert!((4_000..5_000).contains(&groups), "{groups} groups, for about one in seven");
 }
 
 /// Tests in a row, each of which goes on or leaves through a block that `each` fills.

@@ -1,4 +1,4 @@
-//! `write_large call-tree|bounds-checks SIZE OUTPUT`: writes shaders that are too long to keep as files.
+//! `write_large call-tree|bounds-checks|breaks SIZE OUTPUT`: writes shaders that are too long to keep as files.
 
 use std::fmt::Write;
 
@@ -15,6 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let body = match kind.as_str() {
         "call-tree" => call_tree(size.parse()?)?,
         "bounds-checks" => bounds_checks(size.parse()?)?,
+        "breaks" => breaks(size.parse()?),
         _ => return Err(format!("`{kind}` is no kind of shader").into()),
     };
     Ok(std::fs::write(output, format!("#![no_std]\nuse spirv_std::spirv;\n\n{body}"))?)
@@ -46,4 +47,10 @@ fn bounds_checks(count: u32) -> Result<String, std::fmt::Error> {
         }
     }
     Ok(format!("{text}    at\n}}\n{MAIN} {{\n    out[1] = walk(data, &mut out[0]);\n}}\n"))
+}
+
+/// A loop with `count` ways out. It adds `data[1]` before each, and leaves with the sum and the way's number at `data[0]`.
+fn breaks(count: u32) -> String {
+    let ways: String = (0..count).map(|way| format!("sum += step; if sum == end {{ break out[1] = {way}; }}\n")).collect();
+    format!("{MAIN} {{\nlet (end, step, mut sum) = (data[0], data[1], 0);\nloop {{\n{ways}}}\nout[0] = sum;\n}}\n")
 }

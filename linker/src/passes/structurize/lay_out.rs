@@ -6,6 +6,9 @@
 //! block is tested for about once, so the result is linear. Where only one arm of an `if` goes on, that arm is
 //! the merge block, and nothing after it is nested.
 //!
+//! The validator walks up the dominator tree from every block, and a run of guards makes that tree a chain. So in a
+//! large function, long runs are grouped by selections on `true`, which drivers fold.
+//!
 //! Recurses once for each open construct, which [`MAX_NESTING`] and the limit on loops bound.
 
 use super::flight::{Flight, Target};
@@ -17,6 +20,10 @@ use std::cmp::Reverse;
 
 /// Of selections, within one loop. Whatever lies deeper waits behind a flag until they are closed.
 const MAX_NESTING: u32 = 16;
+/// A function of up to this many blocks validates quickly in any shape.
+const MAX_UNGROUPED: usize = 1000;
+/// How many constructs in a row make a group.
+const RUN: usize = 8;
 
 /// The body of a loop or of the function.
 struct Body {
@@ -32,6 +39,7 @@ struct Body {
 struct Layout<'a> {
     plan: &'a Plan,
     builder: Builder<'a>,
+    has_groups: bool,
     order: Vec<BlockId>,
     bodies: Vec<Body>,
     /// The new blocks in which the jumps to each target start.
@@ -49,9 +57,10 @@ struct Arm {
 
 /// Needs a function without phis. Returns the flags' variables, which are not yet declared.
 pub fn lay_out(pool: &mut Pool, function: &mut Function, plan: &Plan) -> Vec<InstId> {
+    let has_groups = function.blocks.len() > MAX_UNGROUPED;
     let builder = Builder::new(pool, function, Function::ENTRY);
     let (order, bodies, jumps, flags) = Default::default();
-    let mut layout = Layout { plan, builder, order, bodies, jumps, flags };
+    let mut layout = Layout { plan, builder, has_groups, order, bodies, jumps, flags };
     layout.start_body();
     let rest = layout.land(Flight::edge(Target { depth: Reverse(0), block: Function::ENTRY }, 1));
     assert!(rest.is_none(), "a jump never landed");
@@ -93,8 +102,14 @@ impl Layout<'_> {
     }
 
     /// Lays out all that can land here. Like the other steps, returns the jumps that go on, if any do.
-    fn land(&mut self, mut flight: Flight) -> Option<Flight> {
-        loop {
+    fn land(&mut self, flight: Flight) -> Option<Flight> {
+        let has_groups = self.has_groups;
+        self.land_run(flight, (0..).map(|count| if has_groups { count / RUN } else { 0 }))
+    }
+
+    /// For each height, lands a block, or a tree of groups that is so high.
+    fn land_run(&mut self, mut flight: Flight, heights: impl Iterator<Item = usize>) -> Option<Flight> {
+        for height in heights {
             let depth = self.depth();
             let &mut Body { selections, switches, .. } = self.body();
             if switches == 0 && flight.nearest().is_some_and(|target| target.depth.0 < depth) {
@@ -109,6 +124,10 @@ impl Layout<'_> {
             if flight.postponed {
                 return Some(flight);
             }
+            if height > 0 {
+                flight = self.group(flight, height)?;
+                continue;
+            }
             flight.remove(next);
             flight = match () {
                 () if !flight.is_empty() => self.test_for(next, Flight::edge(next, 1), flight)?,
@@ -116,6 +135,25 @@ impl Layout<'_> {
                 () => self.place(next.block)?,
             };
         }
+        Some(flight)
+    }
+
+    fn group(&mut self, flight: Flight, height: usize) -> Option<Flight> {
+        let (header, first) = (self.builder.block, self.builder.new_block());
+        self.start(first);
+        let rest = self.land_run(flight, std::iter::repeat_n(height - 1, RUN));
+        let last = std::mem::replace(&mut self.builder.block, header);
+        if rest.is_none() {
+            self.builder.branch(first);
+            return None;
+        }
+        let merge = self.builder.new_block();
+        self.builder.statement(Op::BranchConditional, operands![Pool::TRUE, first, merge]);
+        self.builder.function[header].merge = Some(Merge::Selection(Some(merge)));
+        self.builder.block = last;
+        self.builder.branch(merge);
+        self.start(merge);
+        rest
     }
 
     /// Parts the jumps to `target`, which are `own`, from the others.
