@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What every set-up recipe shares: pins, messages and downloads. None of it decides what a component holds.
 
-setup_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+setup_dir=$(cd "${BASH_SOURCE[0]%common.sh}." && pwd)
 cache=${RULES_RUST_GPU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rules_rust_gpu}
 
 declare -A pinned

@@ -13,7 +13,8 @@ trace() {
   while read -r line; do
     [[ -n $line && $line != '#'* && $line != '// '* && $line != 'say "'*'"' ]] || continue
     essence+=$line$'\n'
-    while [[ $line =~ $reference ]]; do
+    # `bazelw` runs this for every command, and bash compiles the expression anew for each line that reaches it.
+    while [[ ($line == *_dir/* || $line == *'component '* || $line == *'pin '*) && $line =~ $reference ]]; do
       line=${BASH_REMATCH[3]}
       case ${BASH_REMATCH[1]} in
       'pin ') essence+=${pinned[${BASH_REMATCH[2]}]:-}$'\n' ;;
