@@ -1,4 +1,4 @@
-//! `write_large call-tree|bounds-checks|breaks SIZE OUTPUT`: writes shaders that are too long to keep as files.
+//! `write_large call-tree|bounds-checks|breaks|nested-loops SIZE OUTPUT`: writes shaders that are too long to keep as files.
 
 use std::fmt::Write;
 
@@ -16,6 +16,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "call-tree" => call_tree(size.parse()?)?,
         "bounds-checks" => bounds_checks(size.parse()?)?,
         "breaks" => breaks(size.parse()?),
+        "nested-loops" => nested_loops(size.parse()?),
         _ => return Err(format!("`{kind}` is no kind of shader").into()),
     };
     Ok(std::fs::write(output, format!("#![no_std]\nuse spirv_std::spirv;\n\n{body}"))?)
@@ -51,6 +52,16 @@ fn bounds_checks(count: u32) -> Result<String, std::fmt::Error> {
 
 /// A loop with `count` ways out. It adds `data[1]` before each, and leaves with the sum and the way's number at `data[0]`.
 fn breaks(count: u32) -> String {
-    let ways: String = (0..count).map(|way| format!("sum += step; if sum == end {{ break out[1] = {way}; }}\n")).collect();
+    let ways: String =
+        (0..count).map(|way| format!("sum += step; if sum == end {{ break out[1] = {way}; }}\n")).collect();
     format!("{MAIN} {{\nlet (end, step, mut sum) = (data[0], data[1], 0);\nloop {{\n{ways}}}\nout[0] = sum;\n}}\n")
+}
+
+/// Each loop adds 1 and may leave them all, at a sum from `data`. Then `out` gets ten times that, plus the loop's level.
+fn nested_loops(depth: u32) -> String {
+    let open = |level| format!("while sum < 1000 {{ sum += 1; if sum == end {{ break 'all sum * 10 + {level}; }}\n");
+    let loops = (0..depth).map(open).collect::<String>() + &"sum += 2; }".repeat(depth as usize);
+    format!(
+        "{MAIN} {{\nfor (&end, out) in data.iter().zip(out) {{\nlet mut sum = 0;\n*out = 'all: {{\n{loops} sum }};\n}}\n}}\n"
+    )
 }

@@ -17,6 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many instructions of a header are worth having twice, apart from its phis.
 const MAX_COPIED: usize = 8;
+/// The copied test is one more construct around a loop, and the validator is cubic in their nesting.
+const MAX_DEPTH: u32 = 8;
 
 struct TopTested {
     header: BlockId,
@@ -31,20 +33,21 @@ pub fn rotate_loops(program: &mut Program) {
     let workgroup_use = WorkgroupUse::new(program, &live);
     for id in live {
         if program.functions[id].is_defined() {
-            let workgroup_use = workgroup_use.function(id).then_some(&workgroup_use);
-            program.edit(id, |pool, function, _| rotate(pool, function, workgroup_use));
+            program.edit(id, |pool, function, _| rotate(pool, function, &workgroup_use));
         }
     }
 }
 
-fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: Option<&WorkgroupUse>) {
+fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: &WorkgroupUse) {
     let cfg = Cfg::new(function);
     let mut loops: Vec<_> =
         function.blocks.indices().filter_map(|block| top_tested(pool, function, &cfg, block)).collect();
-    if let Some(workgroup_use) = workgroup_use {
-        let accesses = workgroup_use.first_accesses(pool, function, &Loops::new(pool, function, &cfg));
-        loops.retain(|it| !accesses.contains_key(&it.header));
+    if loops.is_empty() {
+        return;
     }
+    let nest = Loops::new(pool, function, &cfg);
+    let accesses = workgroup_use.first_accesses(pool, function, &nest);
+    loops.retain(|it| nest.depth[it.header] <= MAX_DEPTH && !accesses.contains_key(&it.header));
     if loops.is_empty() {
         return;
     }

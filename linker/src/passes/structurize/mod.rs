@@ -1,10 +1,12 @@
 //! Gives a function the structured control flow that SPIR-V demands.
 //!
-//! `exits` settles how it is left, `plan` which loop each block lies in, `lay_out` builds the selections and
-//! loops, and `repair` restores SSA form. No instruction is copied, and invocations meet again as early as they can.
+//! `chains` drops blocks that would only cost flags, `exits` settles how it is left, `plan` which loop each block lies
+//! in, `lay_out` builds the selections and loops, and `repair` restores SSA form. No instruction is copied, and
+//! invocations meet again as early as they can.
 //!
 //! Needs legal pointers. Removes the anchors. Nothing that changes edges may run afterwards.
 
+mod chains;
 mod constructs;
 mod exits;
 mod flight;
@@ -28,6 +30,7 @@ pub fn structurize(program: &mut Program) -> Result<()> {
     let mut exits = exits::Exits::new(program, &order);
     for id in order {
         let structured = program.edit(id, |pool, function, _| {
+            chains::skip_long_chains(pool, function);
             let at_risk =
                 if workgroup_use.function(id) { workgroup_use.counters_at_risk(pool, function) } else { Vec::new() };
             exits.arrange(id, pool, function);
