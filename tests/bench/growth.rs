@@ -45,9 +45,9 @@ pub const TABLES: Series = series("tables", 70_000, programs::tables);
 const UNVALIDATED: &[&str] = &["--no-spirv-val"];
 pub const BREAKS: Series = series("breaks", 8000, programs::breaks).with(UNVALIDATED);
 pub const NESTED_LOOPS: Series = series("nested_loops", 200, programs::nested_loops).with(UNVALIDATED);
-pub const RETURNS: Series = series("returns", 2000, programs::returns).with(UNVALIDATED);
-pub const TERMS: Series = series("terms", 2000, programs::terms).with(UNVALIDATED);
-pub const CALL_CHAIN: Series = series("call_chain", 1100, programs::call_chain).with(UNVALIDATED);
+pub const RETURNS: Series = series("returns", 2000, programs::returns);
+pub const TERMS: Series = series("terms", 2000, programs::terms);
+pub const CALL_CHAIN: Series = series("call_chain", 1100, programs::call_chain);
 
 pub struct Measured {
     costs: Vec<Cost>,

@@ -124,6 +124,13 @@ pub fn nested_loops(depth: usize) -> Generated {
     )
 }
 
+/// GLSL has no labels, so a flag takes the `break` out of each loop.
+pub fn nested_loops_in_glsl(depth: usize) -> String {
+    let open = |n| format!("while (x % 7 != 0) {{ x = x * 3 + 1; if (x == {n}) {{ left = true; break; }}\n");
+    let loops = (0..depth).map(open).collect::<String>() + &"if (left) break; x += 1; }\n".repeat(depth);
+    in_glsl("", &format!("uint x = data[0];\nbool left = false;\n{loops}if (!left) x += 1;\nresults[0] = x;\n"))
+}
+
 pub fn returns(count: usize) -> Generated {
     let exits = exits(count, |_| "return x / 7".into());
     alone(format!("fn search(mut x: u32) -> u32 {{\n{exits}x }}\n"), "out[0] = search(data[0]);\n")

@@ -145,11 +145,16 @@ pub const ROWS: &[Row] = &[
     run("glsl_unchecked", Goal::Kernels { mean: 1.0, each: 0.8 }, Kernels::Glsl("unchecked")).of(AGAINST_GLSL),
     run("iterators", at_most_times(1.05), Kernels::Iterators).of(AGAINST_LOOPS),
     row("iterators_bytes", at_most_times(1.1), |bench| gpu::bytes(bench, Kernels::Iterators)).of(AGAINST_LOOPS),
-    row("breaks_validation", AtLeast(1.0), |bench| validation::compare(bench, BREAKS, programs::breaks_in_glsl))
+    row("breaks_validation", AtLeast(1.0), |bench| validation::compare(bench, BREAKS, 1000, programs::breaks_in_glsl))
         .of(AGAINST_GLSL),
-    row("returns_validation", AtLeast(1.0), |bench| validation::compare(bench, RETURNS, programs::returns_in_glsl))
+    row("nested_loops_validation", AtLeast(1.0), |bench| {
+        validation::compare(bench, NESTED_LOOPS, 100, programs::nested_loops_in_glsl)
+    })
+    .of(AGAINST_GLSL),
+    // These two have their goal in `returns_time` and `terms_time`, which validate.
+    row("returns_validation", Goal::None, |bench| validation::compare(bench, RETURNS, 1000, programs::returns_in_glsl))
         .of(AGAINST_GLSL),
-    row("terms_validation", AtLeast(1.0), |bench| validation::compare(bench, TERMS, programs::terms_in_glsl))
+    row("terms_validation", Goal::None, |bench| validation::compare(bench, TERMS, 1000, programs::terms_in_glsl))
         .of(AGAINST_GLSL),
     row("edit_small", AtLeast(2.0), |bench| edits::small(bench, edits::Config::Incremental)),
     row("edit_nexus", AtLeast(25.0), |bench| edits::nexus(bench, edits::Config::Incremental)),

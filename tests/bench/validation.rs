@@ -12,13 +12,12 @@ use crate::growth::{self, Series};
 use crate::project::component;
 use crate::report::{Comparison, Unit};
 
-const SIZE: usize = 1000;
 const ROUNDS: usize = 3;
 
-pub fn compare(bench: &Bench, series: Series, in_glsl: fn(usize) -> String) -> Comparison {
+pub fn compare(bench: &Bench, series: Series, size: usize, in_glsl: fn(usize) -> String) -> Comparison {
     let directory = bench.project.scratch("validation");
-    growth::build(bench, series, SIZE).run(series.flags, &directory);
-    fs::write(directory.join("twin.comp"), in_glsl(SIZE)).unwrap();
+    growth::build(bench, series, size).run(series.flags, &directory);
+    fs::write(directory.join("twin.comp"), in_glsl(size)).unwrap();
     let mut glslang = Command::new(component("vulkan").join("run/bin/glslang"));
     support::run(glslang.current_dir(&directory).args(["--target-env", "vulkan1.2", "twin.comp", "-o", "twin.spv"]));
 
