@@ -22,7 +22,7 @@ whose text is in host/licenses/rust/licenses/.
 _PACK = """
 set -euo pipefail
 archive=$1 hash=$2
-tar --create --dereference --hard-dereference --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwx,go=rx \\
+tar --create --sort=name --dereference --hard-dereference --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u=rwx,go=rx \\
   --verbatim-files-from "${@:3}" | gzip -1n >"$archive"
 sha256sum <"$archive" | cut -c-64 >"$hash"
 """

@@ -78,6 +78,7 @@ filegroup(
 )
 
 # What a toolchain archive holds. gcc works only where conda installed it, and only tests use it.
+# Directories go in whole: every build checks each file that any glob of this package matched.
 filegroup(
     name = "all_files",
     srcs = [
@@ -86,11 +87,13 @@ filegroup(
         "bin/rustfmt",
         "c_runtime",
         "compiler",
+        "library",
         "rust_lld",
         "std",
-    ] + glob(["library/**"]) + glob(
-        ["licenses/**"],
+    ] + glob(
+        ["licenses"],
         allow_empty = True,  # Older archives have none.
+        exclude_directories = 0,
     ),
 )
 
