@@ -192,6 +192,19 @@ impl Function {
         }
     }
 
+    /// Sends `sources` straight to `target`, past a `block` that only leads there. Its phis may feed only the target's.
+    pub fn jump_past(&mut self, block: BlockId, target: BlockId, sources: &[BlockId]) {
+        for phi in self.phis(target).collect::<Vec<_>>() {
+            let Some(value) = self[phi].value_from(block) else { continue };
+            let own = self.phis(block).find(|&own| value == own.into());
+            for &from in sources {
+                let value = own.and_then(|own| self[own].value_from(from)).unwrap_or(value);
+                self[phi].args.extend([value, from.into()]);
+            }
+        }
+        sources.iter().for_each(|&from| self.terminator_mut(from).retarget(block, target));
+    }
+
     pub fn has_variables(&self) -> bool {
         self[Self::ENTRY].insts.iter().any(|&id| self[id].op == Op::Variable)
     }

@@ -33,12 +33,13 @@ pub fn rotate_loops(program: &mut Program) {
     let workgroup_use = WorkgroupUse::new(program, &live);
     for id in live {
         if program.functions[id].is_defined() {
-            program.edit(id, |pool, function, _| rotate(pool, function, &workgroup_use));
+            let workgroup_use = workgroup_use.function(id).then_some(&workgroup_use);
+            program.edit(id, |pool, function, _| rotate(pool, function, workgroup_use));
         }
     }
 }
 
-fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: &WorkgroupUse) {
+fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: Option<&WorkgroupUse>) {
     let cfg = Cfg::new(function);
     let mut loops: Vec<_> =
         function.blocks.indices().filter_map(|block| top_tested(pool, function, &cfg, block)).collect();
@@ -46,7 +47,7 @@ fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: &WorkgroupUse
         return;
     }
     let nest = Loops::new(pool, function, &cfg);
-    let accesses = workgroup_use.first_accesses(pool, function, &nest);
+    let accesses = workgroup_use.map(|it| it.first_accesses(pool, function, &nest)).unwrap_or_default();
     loops.retain(|it| nest.depth[it.header] <= MAX_DEPTH && !accesses.contains_key(&it.header));
     if loops.is_empty() {
         return;

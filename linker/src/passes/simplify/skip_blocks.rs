@@ -18,15 +18,11 @@ pub fn skip_empty_blocks(function: &mut Function) -> bool {
         }
         function.skip_bindings(empty, target, predecessors[target][..] == [empty]);
         let has_phis = function.phis(target).next().is_some();
-        for &from in &predecessors[empty] {
-            // A phi can take only one value from each block.
-            if has_phis && function.terminator(from).targets().any(|other| other == target) {
-                continue;
-            }
-            function.terminator_mut(from).retarget(empty, target);
-            function.share_incoming(target, empty, from);
-            changed = true;
-        }
+        let mut sources = predecessors[empty].clone();
+        // A phi can take only one value from each block.
+        sources.retain(|from| !has_phis || function.terminator(*from).targets().all(|other| other != target));
+        function.jump_past(empty, target, &sources);
+        changed |= !sources.is_empty();
     }
     if changed {
         function.order_blocks();

@@ -50,14 +50,6 @@ fn skip(function: &mut Function, block: BlockId, sources: &[BlockId]) -> bool {
         return false;
     }
     function.skip_bindings(block, target, false);
-    for phi in function.phis(target).collect::<Vec<_>>() {
-        let Some(value) = function[phi].value_from(block) else { continue };
-        let own = function.phis(block).find(|&own| value == own.into());
-        for &from in sources {
-            let value = own.and_then(|own| function[own].value_from(from)).unwrap_or(value);
-            function[phi].args.extend([value, from.into()]);
-        }
-    }
-    sources.iter().for_each(|&from| function.terminator_mut(from).retarget(block, target));
+    function.jump_past(block, target, sources);
     true
 }

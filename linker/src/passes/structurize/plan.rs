@@ -5,6 +5,7 @@ use crate::limits;
 use index_vec::{IndexVec, index_vec};
 use rspirv::spirv::LoopControl;
 use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 /// Up to this size, the code on a loop's way out is better off inside, where it needs no flag.
 const MAX_PULLED_IN: usize = 16;
@@ -72,7 +73,7 @@ impl Plan {
                 cfg.dominated(block).iter().for_each(|&part| depths[part] = depths[from]);
             }
         }
-        let homes = function.homes();
+        let homes = LazyCell::new(|| function.homes());
         let rolled = at_risk.iter().map(|&counter| homes[counter]).collect();
         Ok(Self { loops, leads_to_convergent, cfg, rolled, depths, forward_edges })
     }
