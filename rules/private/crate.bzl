@@ -213,7 +213,7 @@ def _gather_sources(ctx, root):
 def _tree_path(file):
     return "external/" + file.short_path[3:] if file.short_path.startswith("../") else file.short_path
 
-def crate_info(crate, file, crate_type, for_spirv = False):
+def crate_info(crate, file, crate_type, for_spirv = False, checks = []):
     """What dependents need of a crate that compiles to `file`.
 
     Args:
@@ -221,12 +221,13 @@ def crate_info(crate, file, crate_type, for_spirv = False):
         file: Its metadata, rlib or proc macro.
         crate_type: rustc's `--crate-type`.
         for_spirv: Whether it is a shader crate.
+        checks: Files that a crate which uses `file` has to have built as well.
 
     Returns:
         A `CrateInfo`.
     """
     script = crate.build_script
-    extern = struct(name = crate.name, owner = crate.label, file = file, crate_type = crate_type, for_spirv = for_spirv, build_script = script)
+    extern = struct(name = crate.name, owner = crate.label, file = file, crate_type = crate_type, for_spirv = for_spirv, build_script = script, checks = checks)
     sources = (crate.source_trees or crate.srcs) + ([script.out_dir] if script else [])
 
     # A proc macro is linked already.

@@ -6,7 +6,7 @@ CrateInfo = provider(
     "What rustc needs in order to use some crates: one for a library, any number for a group.",
     fields = {
         "crate_sets": "depset of string: the `crates.from_cargo` sets whose `spirv-std` they use, for SPIR-V.",
-        "externs": "list of struct(name, owner, file, crate_type, for_spirv, build_script): the crates themselves.",
+        "externs": "list of struct(name, owner, file, crate_type, for_spirv, build_script, checks): the crates themselves.",
         "libraries": "depset of File: their metadata, rlibs or proc macros, and those of their dependencies.",
         "native_libraries": "depset of File: C libraries that a host program has to link.",
         "remappings": "depset of struct(file, path, shown): how their source paths are shown. See `crate.bzl`.",

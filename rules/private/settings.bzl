@@ -50,6 +50,7 @@ bool_flag = rule(
 )
 
 SHADER_SETTINGS_ATTRS = {
+    "_early_metadata": attr.label(default = "//rules:early_metadata"),
     "_incremental": attr.label(default = "//rules:incremental"),
     "_rustc_flags": attr.label(default = "//rules:rustc_flags"),
     "_target_env": attr.label(default = "//rules/private:target_env"),

@@ -72,6 +72,7 @@ def _shader_library_impl(ctx):
                 [compiled.raw.module] + toolchain.sysroot_raw,
                 transitive = [dep[OutputGroupInfo]._raw_modules for dep in ctx.attr.deps if FrontEndDumpsInfo in dep],
             ),
+            _validation = [check for dep in crate.deps for extern in dep.externs for check in extern.checks],
         ),
     ]
 

@@ -9,6 +9,7 @@ mod incremental;
 mod invocation;
 mod remedies;
 mod rust_gpu;
+mod same_crate;
 mod varint;
 mod worker;
 
@@ -31,6 +32,7 @@ fn run() -> Result<ExitCode> {
         Some("dump") => dump::run(&Invocation::parse(arguments)?),
         Some("try") => dump::try_command(&Invocation::parse(arguments)?),
         Some("check") => dump::check(&Invocation::parse(arguments)?),
+        Some("same-crate") => same_crate::run(&Invocation::parse(arguments)?),
         Some("worker") => worker::run_command(arguments.collect()),
         Some("incremental") => incremental::run(arguments.collect()),
         // The helper is also `$CARGO`, which macros ask for their workspace's manifest.

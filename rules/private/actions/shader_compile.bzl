@@ -3,8 +3,8 @@
 load("//rules/private:crate.bzl", "STABLE_ROOT", "crate_info", "crate_label")
 load("//rules/private:handover.bzl", "REMAP_FLAGS", "is_default_build")
 load("//rules/private:settings.bzl", "SettingInfo")
-load("//rules/private:toolchain_types.bzl", "FRONT_END")
-load(":rustc.bzl", "directory_of", "run_rustc")
+load("//rules/private:toolchain_types.bzl", "FRONT_END", "HOST")
+load(":rustc.bzl", "PATH_MAPPING", "directory_of", "run_rustc")
 
 visibility("//...")
 
@@ -57,6 +57,7 @@ def shader_target(ctx, spec, sysroot, target_features = [], may_have_entry_point
         spec = spec,
         sysroot = sysroot,
         flags = flags + ctx.attr._rustc_flags[SettingInfo].value,
+        early_metadata = may_have_entry_points and not is_rust_gpu and ctx.attr._early_metadata[SettingInfo].value,
         # An incremental rustc inlines across crates only where it is told to, so only then do both write the same code.
         incremental = may_have_entry_points and not is_rust_gpu and ctx.attr._incremental[SettingInfo].value,
         may_miss_entry_points = may_have_entry_points and is_rust_gpu,
@@ -76,14 +77,44 @@ def compile_shader_crate(ctx, crate, target, stem):
     """
     raw = _declare_raw(ctx, crate, stem)
     metadata = ctx.actions.declare_file("lib%s.rmeta" % crate.id, sibling = raw.module)
-    options = ctx.actions.args().add(metadata, format = "--emit=metadata=%s")
-    options.add(crate_label(crate.label), format = "--shader-label=%s")
     is_published = crate.package and crate.package.published
-    if is_published:
-        options.add(crate.package.env["CARGO_PKG_NAME"], format = "--published-package=%s")
-    incremental = target.incremental and not is_published
-    _run(ctx, crate, target, raw, options, ctx.actions.args(), [metadata], "ShaderCompile", "Compiling shader crate " + crate.name, incremental)
-    return struct(info = crate_info(crate, metadata, "rlib", for_spirv = True), raw = raw)
+
+    def compile(raw, metadata, flags, mnemonic, progress_message):
+        options = ctx.actions.args().add(metadata, format = "--emit=metadata=%s")
+        options.add(crate_label(crate.label), format = "--shader-label=%s")
+        if is_published:
+            options.add(crate.package.env["CARGO_PKG_NAME"], format = "--published-package=%s")
+        incremental = target.incremental and not is_published
+        _run(ctx, crate, target, raw, options, ctx.actions.args().add_all(flags), [metadata], mnemonic, progress_message + crate.name, incremental)
+
+    late, checks = metadata, []
+    if target.early_metadata and not is_published:
+        # An action's outputs all arrive at its end, so this takes a second rustc. Only dependents make it run.
+        only_metadata = struct(module = None, loaded_crates = ctx.actions.declare_file(stem + ".early.loaded"))
+        compile(only_metadata, metadata, ["-Zno-codegen", "--cap-lints=allow"], "ShaderMetadata", "Writing the metadata of shader crate ")
+        late = ctx.actions.declare_file(stem + ".late_metadata/" + metadata.basename)
+        checks.append(_check_same_crate(ctx, crate, metadata, late))
+    compile(raw, late, [], "ShaderCompile", "Compiling shader crate ")
+    return struct(info = crate_info(crate, metadata, "rlib", for_spirv = True, checks = checks), raw = raw)
+
+def _check_same_crate(ctx, crate, early, late):
+    front_end = ctx.toolchains[FRONT_END]
+    checked = ctx.actions.declare_file("checked", sibling = late)
+    args = ctx.actions.args().add("same-crate").add(early, format = "--early=%s").add(late, format = "--late=%s")
+    args.add(checked, format = "--touch=%s").add(crate_label(crate.label), format = "--shader-label=%s")
+    _add_environment(args.add("--env=RUSTC_BOOTSTRAP=1"), front_end)
+    args.add("--").add(front_end.rustc).add(front_end.backend, format = "-Zcodegen-backend=%s").add("-Zls=root")
+    ctx.actions.run(
+        executable = ctx.toolchains[HOST].helper,
+        arguments = [args],
+        inputs = depset([early, late, front_end.rustc], transitive = [front_end.files]),
+        outputs = [checked],
+        execution_requirements = PATH_MAPPING,
+        mnemonic = "ShaderMetadataCheck",
+        progress_message = "Checking the metadata of shader crate " + crate.name,
+        toolchain = HOST,
+    )
+    return checked
 
 def dump_front_end(ctx, crate, target, kind):
     """Compiles a crate again for a dump. The action succeeds even if the compile fails.
@@ -120,13 +151,21 @@ def _declare_raw(ctx, crate, stem):
         stem = stem,
     )
 
-def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_message, incremental = False):
-    front_end = ctx.toolchains[FRONT_END]
+def _add_environment(options, front_end):
     options.add("--env=RUST_MIN_STACK=%d" % _STACK_BYTES)
     options.add_joined(front_end.libraries, map_each = directory_of, uniquify = True, join_with = ":", format_joined = "--env=LD_LIBRARY_PATH=%s")
+
+def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_message, incremental = False):
+    front_end = ctx.toolchains[FRONT_END]
+    _add_environment(options, front_end)
     if front_end.is_rust_gpu:
         options.add("--emit=link")
-    options.add(raw.module, format = "--emit=obj=%s").add(raw.loaded_crates, format = "--loaded-crates=%s")
+    if raw.module:
+        options.add(raw.module, format = "--emit=obj=%s")
+    else:
+        # Otherwise rustc leaves MIR out of the metadata.
+        options.add("--emit=obj")
+    options.add(raw.loaded_crates, format = "--loaded-crates=%s")
     if target.may_miss_entry_points:
         options.add(raw.module, format = "--check-entry-points=%s")
 
@@ -142,7 +181,7 @@ def _run(ctx, crate, target, raw, options, flags, outputs, mnemonic, progress_me
         options = options,
         flags = flags,
         inputs = [front_end.files, depset([target.spec])],
-        outputs = [raw.module, raw.loaded_crates] + outputs,
+        outputs = ([raw.module] if raw.module else []) + [raw.loaded_crates] + outputs,
         sysroot = target.sysroot,
         may_take_over = is_default_build(ctx, target.spec),
         incremental = incremental,

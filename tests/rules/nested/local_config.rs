@@ -7,6 +7,7 @@ use support::{assert_lacks, assert_mentions, read, read_text};
 
 /// Optimised macros would take a minute to build.
 const INCREMENTAL: [&str; 2] = ["--config=incremental", "--@rules_rust_gpu//rules:optimize_macros=false"];
+const EARLY_METADATA: &str = "--@rules_rust_gpu//rules:early_metadata";
 
 fn config(text: &str) -> String {
     text.lines().filter(|line| line.starts_with("build:incremental ")).map(|line| format!("{line}\n")).collect()
@@ -92,11 +93,49 @@ fn modules(workspace: &Workspace, options: &[&str], runner: &str) -> Vec<Vec<u8>
 #[test]
 fn a_series_of_edits_gives_the_bytes_of_clean_builds() {
     let workspace = workspace();
-    let (incremental, clean) = (modules(&workspace, &INCREMENTAL, "worker"), modules(&workspace, &[], "sandbox"));
+    let clean = modules(&workspace, &[], "sandbox");
     assert!(clean.windows(2).all(|pair| pair[0] != pair[1]));
-    for (step, (incremental, clean)) in incremental.iter().zip(&clean).enumerate() {
-        assert!(incremental == clean, "module {step} differs");
+    let both = [&INCREMENTAL[..], &[EARLY_METADATA]].concat();
+    for (options, runner) in [(&INCREMENTAL[..], "worker"), (&[EARLY_METADATA], "sandbox"), (&both, "worker")] {
+        for (step, (module, clean)) in modules(&workspace, options, runner).iter().zip(&clean).enumerate() {
+            assert!(module == clean, "module {step} differs with {options:?}");
+        }
     }
+}
+
+#[test]
+fn with_early_metadata_a_dependent_waits_for_no_code_generation() {
+    let workspace = workspace();
+    workspace.write("early/lib.rs", "#![no_std]\npub fn one() -> u32 { 1 }");
+    workspace.write("early/top.rs", "#![no_std]\npub fn two() -> u32 { lib::one() + 1 }");
+    let targets = "shader_library(name = 'lib', srcs = ['lib.rs'])
+shader_library(name = 'top', srcs = ['top.rs'], deps = [':lib'])";
+    workspace.set_package("early", targets);
+    let mut actions = workspace.build(&[EARLY_METADATA, "--norun_validations", "//early:top"]).actions();
+    actions.retain(|action| action.contains("//early"));
+    assert_eq!(actions, ["ShaderCompile //early:top", "ShaderMetadata //early:lib", "ShaderObject //early:top"]);
+}
+
+const FICKLE_MACRO: &str = r#"
+#[proc_macro]
+pub fn now(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    format!("{}", std::time::UNIX_EPOCH.elapsed().unwrap().subsec_nanos()).parse().unwrap()
+}"#;
+
+#[test]
+fn early_metadata_refuses_a_crate_that_differs_between_compiles() {
+    let workspace = workspace();
+    workspace.write("fickle/clock.rs", FICKLE_MACRO);
+    workspace.write("fickle/lib.rs", "#![no_std]\npub const SEED: u32 = clock::now!();");
+    workspace.write("fickle/a.rs", shader("", "data[0] = lib::SEED;"));
+    let targets = "load('@rules_rust_gpu//rules:defs.bzl', 'shader_proc_macro')
+shader_proc_macro(name = 'clock', srcs = ['clock.rs'])
+shader_library(name = 'lib', srcs = ['lib.rs'], proc_macro_deps = [':clock'])
+shader_binary(name = 'a', srcs = ['a.rs'], deps = STD + [':lib'])";
+    workspace.set_package("fickle", targets);
+    let error = workspace.build_error(&[EARLY_METADATA, "//fickle:a"]);
+    assert_mentions(&error, &["two compiles of //fickle:lib gave different crates"]);
+    workspace.build(&["//fickle:a"]);
 }
 
 #[test]
