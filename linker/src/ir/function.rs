@@ -249,7 +249,14 @@ impl Function {
         value
     }
 
+    #[inline]
     pub fn resolve_args(&mut self, id: InstId) {
+        if self[id].args.iter().any(|&arg| self.defined_by(arg, Op::CopyObject).is_some()) {
+            self.resolve_copied_args(id);
+        }
+    }
+
+    fn resolve_copied_args(&mut self, id: InstId) {
         for index in 0..self[id].args.len() {
             let arg = self[id].args[index];
             let value = self.resolve(arg);

@@ -27,6 +27,10 @@ pub fn sweep(pool: &Pool, function: &mut Function) {
     if !blocks[Function::ENTRY].insts.is_sorted_by_key(is_later) {
         blocks[Function::ENTRY].insts.sort_by_key(is_later);
     }
+    let order = params.iter().chain(blocks.iter().flat_map(|block| &block.insts));
+    if order.copied().eq(insts.indices()) {
+        return;
+    }
     let mut renumbered = index_vec![InstId::new(0); insts.len()];
     let mut kept = IndexVec::<InstId, Inst>::with_capacity(count);
     for id in params.iter_mut().chain(blocks.iter_mut().flat_map(|block| &mut block.insts)) {
