@@ -99,6 +99,9 @@ pub struct LinkOptions {
     /// Also write a tar archive of the inputs and flags, which `spirv-ld @command` replays
     #[arg(long, value_name = "FILE")]
     pub repro: Option<PathBuf>,
+    /// Keep a list of the valid modules here, and validate only those that the last link did not list
+    #[arg(long, value_name = "FILE")]
+    pub validated: Option<PathBuf>,
     #[command(flatten)]
     pub validation: Validation,
     #[command(flatten)]

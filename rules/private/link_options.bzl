@@ -97,6 +97,7 @@ _REFUSED = {flag: "`--output_groups=dump_%s`" % kind for kind, flag in DUMPS.ite
     "--module-output": "the attribute `multimodule`",
     "--output": "the target's name",
     "--target-env": "the attribute `target_env`",
+    "--validated": "the flag `incremental`",
 }
 
 def link_flags(ctx, codegen_args, debug_flags):

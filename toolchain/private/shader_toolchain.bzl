@@ -2,7 +2,7 @@
 
 load("//rules/private:crate.bzl", "display_label", "new_crate")
 load("//rules/private:handover.bzl", "PINNED_SHADER_TOOLCHAIN")
-load("//rules/private:settings.bzl", "SHADER_SETTINGS_ATTRS", "spirv_target_env")
+load("//rules/private:settings.bzl", "SHADER_SETTINGS_ATTRS", "SettingInfo", "spirv_target_env")
 load("//rules/private:toolchain_types.bzl", "FRONT_END", "HOST")
 load("//rules/private/actions:rustc.bzl", "PATH_MAPPING")
 load("//rules/private/actions:shader_compile.bzl", "compile_shader_crate", "shader_target")
@@ -91,6 +91,7 @@ def _shader_toolchain_impl(ctx):
     return [platform_common.ToolchainInfo(
         debug_flags = ["--spirv-metadata=" + ("full" if may_be_old and is_rust_gpu else "debug-info")],
         wgsl_flags = [] if may_be_old and is_rust_gpu else ["--for-wgsl"],
+        remembers_validation = ctx.attr._incremental[SettingInfo].value and not (may_be_old and is_rust_gpu),
         linker = linker,
         linker_files = ctx.attr.linker[DefaultInfo].files,
         target_spec = spec,

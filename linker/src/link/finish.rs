@@ -8,7 +8,7 @@ use crate::emit::{Detail, Reach};
 use crate::ir::{EntryPoint, Program};
 use crate::load::load_output;
 use crate::options::{ModuleOutput, SpirvMetadata};
-use crate::output::{self, Draft, Module, manifest, tools};
+use crate::output::{self, Draft, Module, Validated, manifest, tools};
 use crate::passes::{legalize, structurize};
 use crate::{progress, through_spirt, workers};
 use rayon::prelude::*;
@@ -22,8 +22,9 @@ impl Link<'_> {
                 output::file_stems(entries).into_iter().map(Some).zip(entries.chunks(1)).collect()
             }
         };
+        let validated = &Validated::load(self.options);
         let finish = |(stem, entries): &(Option<String>, &[EntryPoint])| {
-            let finished = progress::catch(|| self.finish(program, allowed, stem.as_deref(), entries));
+            let finished = progress::catch(|| self.finish(program, allowed, validated, stem.as_deref(), entries));
             finished.unwrap_or_else(|panic| Err(panic.report(&program.pool).into()))
         };
         let threads = self.options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
@@ -39,13 +40,16 @@ impl Link<'_> {
                 Err(more) => errors.0.extend(more.0),
             }
         }
-        errors.into_result().map(|()| modules)
+        errors.into_result()?;
+        validated.save()?;
+        Ok(modules)
     }
 
     fn finish(
         &self,
         program: &Program,
         allowed: &Allowed,
+        validated: &Validated,
         stem: Option<&str>,
         entries: &[EntryPoint],
     ) -> Result<Module> {
@@ -63,11 +67,11 @@ impl Link<'_> {
         missing.into_result()?;
 
         let mut words = self.write(&draft)?;
-        let mut polished = self.polish(&draft, &mut words);
+        let mut polished = self.polish(&draft, validated, &mut words);
         // The validator knows of needs that the grammar does not tell.
         if polished.is_err() && output::consult_validator(&mut draft, allowed, options) {
             words = self.write(&draft)?;
-            polished = self.polish(&draft, &mut words);
+            polished = self.polish(&draft, validated, &mut words);
         }
         dumps.disassembly(&draft, &words);
         polished.map_err(|complaint| output::explain(&draft, allowed, options, complaint))?;
@@ -101,12 +105,13 @@ impl Link<'_> {
         Ok(words)
     }
 
-    fn polish(&self, draft: &Draft, words: &mut Vec<u32>) -> Result<(), tools::Complaint> {
+    fn polish(&self, draft: &Draft, validated: &Validated, words: &mut Vec<u32>) -> Result<(), tools::Complaint> {
         let Self { options, steps, progress, dumps, .. } = self;
         dumps.after_link(draft, words);
         if steps.spirv_opt {
             *words = progress.pass("spirv-opt", || tools::optimize(words, options))?;
         }
-        progress.pass_if(steps.spirv_val, "spirv-val", || tools::validate(words, options)).unwrap_or(Ok(()))
+        let validate = || progress.pass("spirv-val", || tools::validate(words, options));
+        if steps.spirv_val { validated.check(words, validate) } else { Ok(()) }
     }
 }

@@ -3,11 +3,21 @@
 use crate::options::{LinkOptions, Optimize};
 use spirv_tools::opt::{Optimizer, Passes};
 use spirv_tools::val::{Validator, ValidatorOptions};
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
 
 pub struct Complaint {
     pub message: String,
     /// The offending instruction's number, from 1. Zero if there is none.
     pub instruction: usize,
+}
+
+pub fn version() -> Cow<'static, str> {
+    unsafe extern "C" {
+        safe fn spvSoftwareVersionDetailsString() -> *const c_char;
+    }
+    // SAFETY: it is a constant C string.
+    unsafe { CStr::from_ptr(spvSoftwareVersionDetailsString()) }.to_string_lossy()
 }
 
 fn validator_options(options: &LinkOptions) -> ValidatorOptions {

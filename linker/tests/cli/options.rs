@@ -9,7 +9,27 @@ fn links_only_with(flag: &str, text: &str, complaint: &str) {
     let scratch = Scratch::new();
     scratch.object("shader", text);
     scratch.fails("link shader.spvo -o out.spv", &[complaint]);
-    scratch.succeeds(&format!("link shader.spvo -o out.spv {flag}"));
+    scratch.succeeds(&format!("link shader.spvo -o out.spv --validated=valid {flag}"));
+    scratch.fails("link shader.spvo -o out.spv --validated=valid", &[complaint]);
+}
+
+#[test]
+fn a_module_is_validated_again_only_once_it_changes() {
+    let scratch = Scratch::new();
+    scratch.object("shader", SHADER);
+    scratch.object("library", LIBRARY);
+    let validates = |flags: &str| {
+        scratch.succeeds(&format!("link shader.spvo library.spvo -o out.spv --dump-timings=times {flags}"));
+        scratch.text(&format!("times/{}", scratch.list("times")[0])).contains("spirv-val")
+    };
+    let remembering = "--validated=valid";
+    assert!(!validates("--validated=valid --no-spirv-val"));
+    assert!(validates(remembering) && !validates(remembering) && !validates(remembering));
+    assert!(validates("--threads=1"));
+    scratch.object("library", &LIBRARY.replace("%3_", "%2_"));
+    assert!(validates(remembering) && !validates(remembering));
+    scratch.write("valid", b"\xff damaged");
+    assert!(validates(remembering) && !validates(remembering));
 }
 
 #[test]

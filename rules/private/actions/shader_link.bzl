@@ -1,6 +1,7 @@
 """ShaderLink: from objects to modules and their manifest. It needs no rustc."""
 
 load("//rules/private:crate.bzl", "display_label")
+load("//rules/private:toolchain_types.bzl", "SHADER")
 load(":rustc.bzl", "PATH_MAPPING")
 
 visibility("//...")
@@ -40,7 +41,7 @@ def link(ctx, plan, multimodule, suffix = "", manifest_suffix = ""):
     """Links a binary.
 
     Args:
-        ctx: The rule's context.
+        ctx: The context of a rule with the shader toolchain.
         plan: What `link_plan` returned.
         multimodule: Whether the flags ask for a module per entry point.
         suffix: Goes after the target's name, in a link whose outputs are only a step towards others.
@@ -55,6 +56,9 @@ def link(ctx, plan, multimodule, suffix = "", manifest_suffix = ""):
     outputs = ctx.actions.args().add_all([output], format_each = "--output=%s", expand_directories = False)
     outputs.add(manifest, format = "--manifest=%s")
     outputs.add(display_label(ctx.label), format = "--failure-hint=for the dumps, run `bazel build %s --output_groups=dumps`")
+    if multimodule and ctx.toolchains[SHADER].remembers_validation:
+        # No output depends on this file, and a sandbox just loses it.
+        outputs.add(manifest, format = "--validated=%s.validated")
     ctx.actions.run(
         executable = plan.linker,
         arguments = [link_args(ctx, plan), outputs],

@@ -156,6 +156,19 @@ fn a_file_that_no_attribute_names_is_an_error() {
     workspace.build(&[&arguments[..], &["--strategy=ShaderCompile=sandboxed"]].concat());
 }
 
+#[test]
+fn a_link_remembers_its_valid_modules() {
+    let workspace = workspace();
+    workspace.set_package("valid", "shader_binary(name = 'a', srcs = ['a.rs'], deps = STD, multimodule = True)");
+    let listed_after = |body: &str| {
+        workspace.write("valid/a.rs", shader("", body));
+        workspace.build(&[&INCREMENTAL[..], &["--modify_execution_info=ShaderLink=+no-cache", "//valid:a"]].concat());
+        read_text(workspace.output("valid/a.json.validated"))
+    };
+    let (first, second) = (listed_after("data[0] = 1;"), listed_after("data[0] = 2;"));
+    assert!(first != second && second.lines().count() == 1);
+}
+
 const SCRIPT: &str = r#"
 #[path = "src/shared.rs"] mod shared;
 fn main() { println!("cargo::rerun-if-changed=src/watched"); }"#;
