@@ -78,7 +78,7 @@ filegroup(
 )
 
 # What a toolchain archive holds. gcc works only where conda installed it, and only tests use it.
-# Directories go in whole: every build checks each file that any glob of this package matched.
+# `library` goes in whole: every build checks each file that any glob of this package matched.
 filegroup(
     name = "all_files",
     srcs = [
@@ -91,9 +91,8 @@ filegroup(
         "rust_lld",
         "std",
     ] + glob(
-        ["licenses"],
+        ["licenses/**"],
         allow_empty = True,  # Older archives have none.
-        exclude_directories = 0,
     ),
 )
 
