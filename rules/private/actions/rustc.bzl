@@ -11,9 +11,6 @@ PATH_MAPPING = {"supports-path-mapping": "1"}
 # No cache may take what depends on earlier builds. Mapped paths would bring a sandbox, and that would lose the state.
 _INCREMENTAL = {"no-cache": "1", "no-remote": "1", "supports-workers": "1"}
 
-# Page faults are a tenth of an incremental compile. Huge pages cost memory, which a build of many crates cannot spare.
-_HUGE_PAGES = {"MIMALLOC_ALLOW_THP": "1", "MIMALLOC_ARENA_RESERVE": "1GiB", "MIMALLOC_PURGE_DELAY": "-1"}
-
 def helper_args(ctx, mode, env):
     """Starts the helper's command line.
 
@@ -74,7 +71,7 @@ def run_rustc(ctx, crate, *, rustc, crate_type, options, flags, inputs, outputs,
     script = crate.build_script
 
     # Nightly features are on, as they are for every user of rust-gpu.
-    env = {"RUSTC_BOOTSTRAP": "1", "RUSTC_ICE": "0"} | (_HUGE_PAGES if incremental else {}) | crate.env
+    env = {"RUSTC_BOOTSTRAP": "1", "RUSTC_ICE": "0"} | crate.env
 
     # Bazel splits a worker's request at line breaks, so such values go on its command line.
     multiline = {name: value for name, value in env.items() if "\n" in value or "\r" in value}
