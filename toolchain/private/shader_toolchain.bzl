@@ -46,6 +46,7 @@ def _shader_toolchain_impl(ctx):
     is_rust_gpu = ctx.toolchains[FRONT_END].is_rust_gpu
     may_be_old = ctx.label != PINNED_SHADER_TOOLCHAIN or Format1LinkerInfo in ctx.attr.linker
     checks = [_check_linker(ctx, linker)] if may_be_old and not is_rust_gpu else []
+    takes_new_flags = not (may_be_old and is_rust_gpu)
 
     compiled = [_compile_on(
         ctx,
@@ -89,9 +90,9 @@ def _shader_toolchain_impl(ctx):
         root = [file for file in ctx.files._runtime if file.basename == "lib.rs"][0]
         compiled.append(_compile_on(ctx, spec, compiled, name = "runtime", root = root, srcs = ctx.files._runtime))
     return [platform_common.ToolchainInfo(
-        debug_flags = ["--spirv-metadata=" + ("full" if may_be_old and is_rust_gpu else "debug-info")],
-        wgsl_flags = [] if may_be_old and is_rust_gpu else ["--for-wgsl"],
-        remembers_validation = ctx.attr._incremental[SettingInfo].value and not (may_be_old and is_rust_gpu),
+        debug_flags = ["--spirv-metadata=" + ("debug-info" if takes_new_flags else "full")],
+        wgsl_flags = ["--for-wgsl"] if takes_new_flags else [],
+        remembers_validation = ctx.attr._incremental[SettingInfo].value and takes_new_flags,
         linker = linker,
         linker_files = ctx.attr.linker[DefaultInfo].files,
         target_spec = spec,
