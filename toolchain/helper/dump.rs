@@ -61,7 +61,7 @@ pub fn survive(invocation: &Invocation, output: &Output) -> Result<ExitCode> {
 }
 
 /// Bazel wants every declared output, whether or not the command got as far as writing it.
-fn touch_outputs(invocation: &Invocation) -> Result<ExitCode> {
+pub fn touch_outputs(invocation: &Invocation) -> Result<ExitCode> {
     for path in invocation.all("touch").filter(|path| !Path::new(path).exists()) {
         fs::write(path, "")?;
     }

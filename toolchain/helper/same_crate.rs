@@ -4,8 +4,8 @@
 //! another layout than the code has.
 
 use crate::Result;
+use crate::dump::touch_outputs;
 use crate::invocation::{Invocation, STABLE_ROOT, capture, messages};
-use std::fs;
 use std::process::ExitCode;
 
 /// The command prints the crate hash of the metadata file that follows it.
@@ -22,6 +22,5 @@ pub fn run(invocation: &Invocation) -> Result<ExitCode> {
         )
         .into());
     }
-    fs::write(invocation.required("touch")?, "")?;
-    Ok(ExitCode::SUCCESS)
+    touch_outputs(invocation)
 }
