@@ -13,8 +13,9 @@ use rustc_middle::mir::pretty::MirWriter;
 use rustc_middle::ty::layout::{LayoutCx, TyAndLayout};
 use rustc_middle::ty::{self, Instance, InstanceKind, Ty, TyCtxt, TypingEnv};
 use rustc_span::def_id::{LOCAL_CRATE, LocalDefId};
-use rustc_span::{BytePos, Span};
+use rustc_span::{BytePos, SourceFile, Span};
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub type Layout<'tcx> = TyAndLayout<'tcx>;
 
@@ -41,6 +42,8 @@ pub struct Context<'tcx> {
     pub addressed_functions: FxHashMap<Id, Id>,
     pub locations: FxHashMap<Span, Location>,
     pub source_files: FxHashMap<BytePos, Id>,
+    /// The next location is likely to be in it too.
+    pub last_file: Option<Arc<SourceFile>>,
     pub mir_dump: Option<Vec<u8>>,
     functions: FxHashMap<Instance<'tcx>, Id>,
     symbols: FxHashMap<String, Id>,
@@ -61,6 +64,7 @@ impl<'tcx> Context<'tcx> {
             addressed_functions: FxHashMap::default(),
             locations: FxHashMap::default(),
             source_files: FxHashMap::default(),
+            last_file: None,
             mir_dump: crate::option(tcx.sess, "dump-mir").map(|_| Vec::new()),
             functions: FxHashMap::default(),
             symbols: FxHashMap::default(),

@@ -3,7 +3,8 @@
 use crate::context::Context;
 use crate::module::{Id, MAX_STRING_BYTES, push, string_words};
 use rspirv::spirv::{Op, SourceLanguage};
-use rustc_span::{SourceFile, Span};
+use rustc_span::{BytePos, Pos, SourceFile, Span, SpanData};
+use std::sync::Arc;
 
 /// Lines count from 1, and columns from 0, in display width.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,11 +24,19 @@ impl Context<'_> {
         if let Some(&known) = self.locations.get(&span) {
             return Some(known);
         }
-        let [start, end] = [span.lo(), span.hi()].map(|position| self.tcx.sess.source_map().lookup_char_pos(position));
-        let range = [start.line, end.line, start.col_display, end.col_display].map(|number| number as u32);
-        let location = Location { file: self.source_file(&start.file), range };
+        let SpanData { lo, hi, .. } = span.data();
+        let [(line, column), (end_line, end_column)] =
+            [lo, hi].map(|position| line_and_column(self.file_at(position), position));
+        let file = self.file_at(lo).clone();
+        let range = [line, end_line, column, end_column].map(|number| number as u32);
+        let location = Location { file: self.source_file(&file), range };
         self.locations.insert(span, location);
         Some(location)
+    }
+
+    fn file_at(&mut self, position: BytePos) -> &Arc<SourceFile> {
+        self.last_file.take_if(|file| !file.contains(position));
+        self.last_file.get_or_insert_with(|| self.tcx.sess.source_map().lookup_source_file(position))
     }
 
     /// Tells the linker where a function was written.
@@ -54,6 +63,19 @@ impl Context<'_> {
         }
         id
     }
+}
+
+/// rustc looks up the width of each character before the position. Most lines have only those of width 1.
+fn line_and_column(file: &SourceFile, position: BytePos) -> (usize, usize) {
+    let offset = file.relative_position(position);
+    if let (Some(text), Some(line)) = (&file.src, file.lookup_line(offset))
+        && let Some(before) = text.get(file.lines()[line].to_usize()..offset.to_usize())
+        && before.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+    {
+        return (line + 1, before.len());
+    }
+    let (line, _, column) = file.lookup_file_pos_with_col_display(position);
+    (line, column)
 }
 
 fn file_name(file: &SourceFile) -> String {

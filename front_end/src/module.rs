@@ -77,10 +77,8 @@ pub fn push(words: &mut Vec<u32>, op: Op, parts: &[&[u32]]) {
 }
 
 pub fn string_words(text: &str) -> Vec<u32> {
-    let text = text[..text.floor_char_boundary(MAX_STRING_BYTES)].replace('\0', " ");
-    let mut words = vec![0; text.len() / 4 + 1];
-    text.bytes().enumerate().for_each(|(at, byte)| words[at / 4] |= u32::from(byte) << (at % 4 * 8));
-    words
+    let text = text[..text.floor_char_boundary(MAX_STRING_BYTES)].replace('\0', " ") + "\0\0\0\0";
+    text.as_bytes().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 #[derive(Default)]
@@ -364,6 +362,6 @@ impl Module {
             &self.imports,
             &self.functions,
         ];
-        sections.into_iter().flatten().flat_map(|word| word.to_le_bytes()).collect()
+        sections.concat().into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened()
     }
 }
