@@ -29,11 +29,16 @@ fn describe(errors: Errors) -> String {
 
 /// The object of a raw module, for `vulkan1.2`.
 pub fn object(crate_name: &str, raw: &[u8]) -> Result<Vec<u8>, String> {
+    object_on_threads(crate_name, raw, 1)
+}
+
+pub(crate) fn object_on_threads(crate_name: &str, raw: &[u8], threads: usize) -> Result<Vec<u8>, String> {
     let target = options(&[]).target_env;
     let (crate_name, target_env) = (crate_name.to_string(), target.name.into());
     let identity = Identity { crate_id: crate_name.clone(), crate_name, target_env, ..Identity::default() };
     let raw = Input::from_bytes("raw", raw).map_err(|error| describe(error.into()))?;
-    let object = make_object(raw, identity, target, &Progress::new(false), &mut Program::default());
+    let object =
+        make_object(raw, identity, target, &Progress::new(false), &mut Program { threads, ..Program::default() });
     Ok(bytemuck::cast_slice(&object.map_err(describe)?.words).to_vec())
 }
 

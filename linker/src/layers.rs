@@ -6,7 +6,8 @@ use std::path::Path;
 /// A folder is one module, but for its parts that are listed apart.
 const LAYERS: &[&[&str]] = &[
     &["binary", "limits", "reflect", "target"],
-    &["ir", "workers"],
+    &["workers"],
+    &["ir"],
     &["diagnostic", "emit"],
     &["files", "object", "options", "progress"],
     &["allowed", "repro", "through_spirt"],

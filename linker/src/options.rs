@@ -87,7 +87,7 @@ pub struct LinkOptions {
     /// Refused: dead code elimination is mandatory
     #[arg(long)]
     pub no_dce: bool,
-    /// How many threads finish modules [default: one for each core]
+    /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<std::num::NonZero<usize>>,
     /// How errors are printed

@@ -93,6 +93,30 @@ impl Panic {
 
 #[cfg(test)]
 #[test]
+fn of_panics_on_several_threads_the_first_function_s_is_reported() {
+    use crate::ir::{Block, Function, Inst, Loc, Op, Program, Wait, operands};
+    let mut program = Program { threads: 4, ..Program::default() };
+    let ids = ["fine", "first", "second", "last"].map(|name| {
+        let mut function = Function { name: Some(program.pool.text(name)), ..Function::default() };
+        let insts = vec![function.insts.push(Inst::new(Op::Return, Pool::VOID, operands![], Loc::UNKNOWN))];
+        function.blocks.push(Block { insts, merge: None });
+        program.functions.push(function)
+    });
+    let caught = catch(|| {
+        program.edit_in_parallel(&ids, Wait::ForNothing, |pool, id, _, _| {
+            pool.index(id.raw());
+            assert!(!ids[1..3].contains(&id), "broken {}", id.raw());
+        })
+    });
+    let report = caught.expect_err("two changes panic").report(&program.pool);
+    assert!(report.message.ends_with("in `first`: broken 1"), "{}", report.message);
+    // The program is whole enough for a dump.
+    assert_eq!(ids.map(|id| program.functions[id].is_defined()), [true, false, false, true]);
+    program.pool.new_identity();
+}
+
+#[cfg(test)]
+#[test]
 fn a_panic_names_the_pass_and_the_function_and_says_how_to_report_it() {
     let mut program = crate::ir::Program::default();
     let name = Some(program.pool.text("sky::shade"));

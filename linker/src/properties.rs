@@ -1,7 +1,7 @@
 //! What holds of every program, tried on seeded random ones.
 
 use crate::assemble::assemble;
-use crate::in_memory::{exercise_link, exercise_object, link, object};
+use crate::in_memory::{exercise_link, exercise_object, link, object, object_on_threads};
 use crate::object::Input;
 use std::fmt::Write;
 
@@ -161,6 +161,24 @@ fn output_is_valid_and_depends_neither_on_dead_code_nor_on_order() {
         assert!(link(&[&shader, &right, &left], &flags).unwrap() == output, "seed {seed}: order");
         let [left, right, shader] = objects(seed, true);
         assert!(link(&[&left, &right, &shader], &flags).unwrap() == output, "seed {seed}: dead code");
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_byte() {
+    for seed in 0..SEEDS {
+        let mut generator = Generator::new(seed);
+        (0..6).for_each(|number| generator.function(&format!("leaf{number}"), Some("Export")));
+        generator.function("shader", None);
+        let raw = assemble(&format!("{}{MAIN}", generator.text));
+        let [one, many] = [1, 7].map(|threads| {
+            let object = object_on_threads("shader", &raw, threads).unwrap();
+            let flags = ["--optimize=performance", "--no-compact-ids", "--spirv-metadata=full"];
+            let threads = format!("--threads={threads}");
+            let modules = flags.map(|flag| link(&[&object], &[flag, &threads]).unwrap());
+            (modules, object)
+        });
+        assert!(one == many, "seed {seed}");
     }
 }
 

@@ -11,6 +11,7 @@ use crate::object::sources::Sources;
 use crate::options::{ErrorFormat, LinkOptions, ModuleOutput};
 use crate::output::{Module, manifest};
 use crate::progress::{self, Progress};
+use crate::workers;
 use std::path::Path;
 
 pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
@@ -39,6 +40,7 @@ pub fn run(options: &LinkOptions, arguments: &[String]) -> Outcome {
     if result.as_ref().is_err_and(|errors| errors.0.iter().any(|error| error.is_panic)) {
         dumps.after_panic(&program);
     }
+    workers::drop_in_background(program);
     let error_text = result
         .as_ref()
         .err()

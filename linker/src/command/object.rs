@@ -7,6 +7,8 @@ use crate::make_object::make_object;
 use crate::object::{Identity, Input, sources};
 use crate::progress::{self, Progress};
 use crate::target::Target;
+use crate::workers;
+use std::num::NonZero;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -32,6 +34,9 @@ pub struct ObjectOptions {
     /// A list of the ids of the crates that rustc loaded, one a line
     #[arg(long, value_name = "FILE")]
     loaded_crates: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
     /// Also write a tar archive of the inputs and flags, which `spirv-ld @command` replays
     #[arg(long, value_name = "FILE")]
     repro: Option<PathBuf>,
@@ -53,9 +58,11 @@ pub fn run(options: &ObjectOptions, arguments: &[String]) -> Result<String> {
         target_env: options.target_env.name.into(),
         loaded_crates,
     };
-    let (raw, mut program) = (Input::open(&options.raw)?, Program::default());
+    let raw = Input::open(&options.raw)?;
+    let mut program = Program { threads: workers::count(options.threads), ..Program::default() };
     let made = progress::catch(|| make_object(raw, identity, options.target_env, &Progress::new(false), &mut program));
     let object = made.map_err(|panic| panic.report(&program.pool))??;
+    workers::drop_in_background(program);
     let mut staging = Staging::default();
     staging.file(&sources::path_beside(&options.output), &object.sources)?;
     staging.file(&options.output, bytemuck::cast_slice(&object.words))?;

@@ -2,9 +2,7 @@
 
 use super::{Op, Pool, SourceRange, Traits};
 use crate::binary;
-use indexmap::IndexSet;
 use rspirv::spirv;
-use rustc_hash::FxBuildHasher;
 use std::ops::Index;
 
 /// A decoration or member name: its opcode, and the words that follow its target.
@@ -85,23 +83,6 @@ impl Decorations {
     pub const NONE: Self = Self(0);
 }
 
-pub(super) struct DecorationTable {
-    lists: IndexSet<Box<[Decoration]>, FxBuildHasher>,
-    traits: Vec<Traits>,
-}
-
-impl Default for DecorationTable {
-    fn default() -> Self {
-        Self { lists: IndexSet::from_iter([Box::default()]), traits: vec![Traits::NONE] }
-    }
-}
-
-impl DecorationTable {
-    pub(super) fn traits(&self, decorations: Decorations) -> Traits {
-        self.traits[decorations.0 as usize]
-    }
-}
-
 impl Pool {
     pub fn decorations(&mut self, mut list: Vec<Decoration>) -> Decorations {
         if list.is_empty() {
@@ -109,16 +90,16 @@ impl Pool {
         }
         list.sort();
         list.dedup();
-        let table = &mut self.decorations;
-        let (index, new) = table.lists.insert_full(list.into());
-        if new {
-            table.traits.push(table.lists[index].iter().fold(Traits::NONE, |traits, decoration| match () {
-                () if decoration.is_layout() => traits | Traits::LAYOUT,
-                () if decoration.error_reason().is_some() => traits | Traits::DEFERRED_ERROR,
-                () => traits,
-            }));
-        }
-        Decorations(index as u32)
+        let traits = list.iter().fold(Traits::NONE, |traits, decoration| match () {
+            () if decoration.is_layout() => traits | Traits::LAYOUT,
+            () if decoration.error_reason().is_some() => traits | Traits::DEFERRED_ERROR,
+            () => traits,
+        });
+        Decorations(self.decorations.intern(list.into(), traits) as u32)
+    }
+
+    pub(super) fn traits_of(&self, decorations: Decorations) -> Traits {
+        self.decorations.entry(decorations.0 as usize).1
     }
 
     pub fn without(&mut self, decorations: Decorations, unwanted: impl Fn(&Decoration) -> bool) -> Decorations {
@@ -132,7 +113,7 @@ impl Pool {
     }
 
     pub fn all_decorations(&self) -> impl Iterator<Item = &Decoration> {
-        self.decorations.lists.iter().flatten()
+        (0..self.decorations.count()).flat_map(|number| &self.decorations[number])
     }
 }
 
@@ -140,6 +121,6 @@ impl Index<Decorations> for Pool {
     type Output = [Decoration];
 
     fn index(&self, decorations: Decorations) -> &[Decoration] {
-        &self.decorations.lists[decorations.0 as usize]
+        &self.decorations[decorations.0 as usize]
     }
 }

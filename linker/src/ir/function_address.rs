@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 impl Pool {
     /// `signature` is the function's `OpTypeFunction`.
     pub fn function_address(&mut self, function: FunctionId, signature: GlobalId) -> GlobalId {
-        self.signatures.insert(function, signature);
+        self.registry_mut().signatures.insert(function, signature);
         let ty = self.address_type();
         self.add(Op::ConstantFunctionPointerINTEL, ty, operands![function])
     }
@@ -24,7 +24,7 @@ impl Pool {
         seen: &mut FxHashSet<GlobalId>,
     ) -> Vec<FunctionId> {
         let mut found = Vec::new();
-        if self.signatures.is_empty() {
+        if self.registry.signatures.is_empty() {
             return found;
         }
         let mut is_new = |&id: &GlobalId| self.has(id, Traits::FUNCTION) && seen.insert(id);
@@ -58,7 +58,7 @@ impl Function {
         let callee = pool.function_at(address.global()?)?;
         // On a path that never runs, such as for another variant of an enum, the types may differ.
         let expected = self.signature_of_call(pool, call).into_iter().map(Operand::Global);
-        let fits = expected.eq(pool[pool.signatures[&callee]].args.iter().copied());
+        let fits = expected.eq(pool[pool.registry.signatures[&callee]].args.iter().copied());
         fits.then(|| [callee.into()].into_iter().chain(arguments.iter().copied()).collect())
     }
 }

@@ -32,11 +32,20 @@ impl Loc {
     pub const UNKNOWN: Self = Self(0);
     /// Frames beyond this many are forgotten, which bounds every walk over a location.
     pub const MAX_FRAMES: u8 = 64;
+
+    /// Below [`Pool::location_count`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 impl Pool {
+    pub fn location_count(&self) -> usize {
+        self.locations.count()
+    }
+
     pub fn source_location(&mut self, file: Text, range: SourceRange) -> Loc {
-        Loc(self.locations.insert_full(Location::Source(file, range)).0 as u32)
+        Loc(self.locations.intern(Location::Source(file, range), ()) as u32)
     }
 
     pub fn inlined_location(&mut self, inner: Loc, callee: Text, call: Loc) -> Loc {
@@ -45,7 +54,7 @@ impl Pool {
         if frames > Loc::MAX_FRAMES {
             return inner;
         }
-        Loc(self.locations.insert_full(Location::Inlined { inner, callee, call, frames }).0 as u32)
+        Loc(self.locations.intern(Location::Inlined { inner, callee, call, frames }, ()) as u32)
     }
 
     /// Where the instruction itself was written.
@@ -74,6 +83,6 @@ impl Index<Loc> for Pool {
     type Output = Location;
 
     fn index(&self, loc: Loc) -> &Location {
-        &self.locations[loc.0 as usize]
+        &self.locations[loc.index()]
     }
 }

@@ -15,9 +15,11 @@ mod decorations;
 mod effects;
 mod function;
 mod function_address;
+mod interner;
 mod layout;
 mod location;
 mod loops;
+mod parallel;
 mod pool;
 mod sweep;
 mod types;
@@ -36,6 +38,7 @@ pub use function::{Block, Function, Inst, Merge};
 pub use layout::Member;
 pub use location::{Loc, Location, SourceRange};
 pub use loops::Loops;
+pub use parallel::Wait;
 pub use pool::{Global, Pool, Traits};
 pub use rspirv::spirv::Op;
 pub use sweep::sweep;
@@ -135,6 +138,8 @@ pub struct Program {
     pub pool: Pool,
     pub functions: IndexVec<FunctionId, Function>,
     pub entry_points: Vec<EntryPoint>,
+    /// How many may change its functions at once. With 0 or 1, the caller's does it all.
+    pub threads: usize,
 }
 
 impl Program {

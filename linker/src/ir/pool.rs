@@ -1,11 +1,10 @@
 //! The interner for everything that lives outside functions.
 
-use super::decorations::DecorationTable;
-use super::{Decorations, FunctionId, GlobalId, Location, Op, Operand, Operands, Text, operands};
-use index_vec::IndexVec;
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use super::interner::{Interner, Replicated};
+use super::{Decoration, Decorations, FunctionId, GlobalId, Location, Op, Operand, Operands, Text, operands};
+use rustc_hash::FxHashMap;
 use std::ops::{BitOr, Index};
+use std::sync::Arc;
 
 /// A type, constant, global variable, string or instruction set.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -62,32 +61,35 @@ impl BitOr for Traits {
     }
 }
 
+#[derive(Clone)]
 pub struct Pool {
-    globals: IndexSet<Global, FxBuildHasher>,
-    traits: IndexVec<GlobalId, Traits>,
-    names: FxHashMap<GlobalId, Text>,
-    texts: IndexSet<Box<str>, FxBuildHasher>,
-    identities: u32,
+    globals: Interner<Global, Traits>,
+    texts: Interner<Box<str>>,
+    pub(super) decorations: Interner<Box<[Decoration]>, Traits>,
+    pub(super) locations: Interner<Location>,
+    pub(super) registry: Arc<Registry>,
     /// Some entry point asks for it, so arithmetic on floats is left to the device.
     pub may_round_to_zero: bool,
+}
+
+/// What replicas can only read.
+#[derive(Default)]
+pub(super) struct Registry {
+    names: FxHashMap<GlobalId, Text>,
+    identities: u32,
     /// The type of each function whose address was made.
-    pub(super) signatures: FxHashMap<FunctionId, GlobalId>,
-    pub(super) decorations: DecorationTable,
-    pub(super) locations: IndexSet<Location, FxBuildHasher>,
+    pub signatures: FxHashMap<FunctionId, GlobalId>,
 }
 
 impl Default for Pool {
     fn default() -> Self {
         let mut pool = Self {
-            globals: IndexSet::default(),
-            traits: IndexVec::new(),
-            names: FxHashMap::default(),
-            texts: IndexSet::default(),
-            identities: 0,
+            globals: Interner::new([]),
+            texts: Interner::new([]),
+            decorations: Interner::new([(Box::default(), Traits::NONE)]),
+            locations: Interner::new([(Location::Unknown, ())]),
+            registry: Arc::default(),
             may_round_to_zero: false,
-            signatures: FxHashMap::default(),
-            decorations: DecorationTable::default(),
-            locations: IndexSet::from_iter([Location::Unknown]),
         };
         pool.add(Op::TypeVoid, Self::VOID, operands![]);
         pool.add(Op::TypeBool, Self::VOID, operands![]);
@@ -106,9 +108,7 @@ impl Pool {
     pub const TRUE: GlobalId = GlobalId::from_raw_unchecked(4);
 
     pub fn intern(&mut self, global: Global) -> GlobalId {
-        let (index, new) = self.globals.insert_full(global);
-        if new {
-            let global = &self.globals[index];
+        GlobalId::new(self.globals.find(&global).unwrap_or_else(|| {
             let own = match (global.op, global.args.first()) {
                 (Op::TypePointer, _) => Traits::POINTER,
                 (Op::TypeUntypedPointerKHR, _) => Traits::ADDRESS,
@@ -120,11 +120,10 @@ impl Pool {
                 (Op::TypeInt, Some(Operand::Literal(128))) => Traits::INT128,
                 (Op::TypeFloat, Some(Operand::Literal(16))) => Traits::FLOAT16,
                 _ => Traits::NONE,
-            } | self.decorations.traits(global.decorations);
-            let traits = global.dependencies().fold(own, |traits, part| traits | self.traits[part]);
-            self.traits.push(traits);
-        }
-        GlobalId::new(index)
+            } | self.traits_of(global.decorations);
+            let traits = global.dependencies().fold(own, |traits, part| traits | self.globals.entry(part.index()).1);
+            self.globals.intern(global, traits)
+        }))
     }
 
     pub fn add(&mut self, op: Op, ty: GlobalId, args: Operands) -> GlobalId {
@@ -134,42 +133,42 @@ impl Pool {
     /// Interns a changed copy of `original`, under the same name.
     pub fn derive(&mut self, original: GlobalId, changed: Global) -> GlobalId {
         let id = self.intern(changed);
-        if let Some(&name) = self.names.get(&original) {
+        if let Some(&name) = self.registry.names.get(&original) {
             self.suggest_name(id, name);
         }
         id
     }
 
     pub fn new_identity(&mut self) -> u32 {
-        self.identities += 1;
-        self.identities
+        self.registry_mut().identities += 1;
+        self.registry.identities
     }
 
     pub fn count(&self) -> usize {
-        self.globals.len()
+        self.globals.count()
     }
 
     pub fn has(&self, id: GlobalId, any_of: Traits) -> bool {
-        self.traits[id].0 & any_of.0 != 0
+        self.globals.entry(id.index()).1.0 & any_of.0 != 0
     }
 
     pub fn decorations_have(&self, decorations: Decorations, any_of: Traits) -> bool {
-        self.decorations.traits(decorations).0 & any_of.0 != 0
+        self.traits_of(decorations).0 & any_of.0 != 0
     }
 
     pub fn name(&self, id: GlobalId) -> Option<&str> {
-        self.names.get(&id).map(|&name| &self[name])
+        self.registry.names.get(&id).map(|&name| &self[name])
     }
 
     /// Of several names for one global the least wins, whichever came first.
     pub fn suggest_name(&mut self, id: GlobalId, name: Text) {
         if self.name(id).is_none_or(|current| &self[name] < current) {
-            self.names.insert(id, name);
+            self.registry_mut().names.insert(id, name);
         }
     }
 
     pub fn text(&mut self, text: &str) -> Text {
-        Text::new(self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0))
+        Text::new(self.texts.find(text).unwrap_or_else(|| self.texts.intern(text.into(), ())))
     }
 
     /// An `OpString` or an `OpExtInstImport`.
@@ -182,6 +181,14 @@ impl Pool {
         let global = &self[operand.global()?];
         matches!(global.op, Op::String | Op::ExtInstImport).then_some(())?;
         Some(&self[Text::from_raw(global.args[0].literal()?)])
+    }
+
+    pub(super) fn registry_mut(&mut self) -> &mut Registry {
+        Arc::get_mut(&mut self.registry).expect("a pass that runs in parallel makes no names, variables or addresses")
+    }
+
+    pub(super) fn interners(&mut self) -> [&mut dyn Replicated; 4] {
+        [&mut self.globals, &mut self.texts, &mut self.decorations, &mut self.locations]
     }
 }
 

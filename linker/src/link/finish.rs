@@ -27,8 +27,7 @@ impl Link<'_> {
             let finished = progress::catch(|| self.finish(program, allowed, validated, stem.as_deref(), entries));
             finished.unwrap_or_else(|panic| Err(panic.report(&program.pool).into()))
         };
-        let threads = self.options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let results: Vec<_> = match workers::pool(threads.min(parts.len())) {
+        let results: Vec<_> = match workers::pool(workers::count(self.options.threads).min(parts.len())) {
             // Modules differ so much in size that each is a job of its own.
             Some(pool) => pool.install(|| parts.par_iter().with_max_len(1).map(finish).collect()),
             None => parts.iter().map(finish).collect(),
@@ -74,8 +73,8 @@ impl Link<'_> {
             polished = self.polish(&draft, validated, &mut words);
         }
         dumps.disassembly(&draft, &words);
-        polished.map_err(|complaint| output::explain(&draft, allowed, options, complaint))?;
-        let described = progress.pass_if(steps.reflect, "reflect", || manifest::describe(&draft, &words));
+        let sha256 = polished.map_err(|complaint| output::explain(&draft, allowed, options, complaint))?;
+        let described = progress.pass_if(steps.reflect, "reflect", || manifest::describe(&draft, &sha256));
         let entry_points = described.transpose()?.unwrap_or_default();
         Ok(Module { file_name: stem.map(|stem| format!("{stem}.spv")), words, entry_points })
     }
@@ -105,13 +104,18 @@ impl Link<'_> {
         Ok(words)
     }
 
-    fn polish(&self, draft: &Draft, validated: &Validated, words: &mut Vec<u32>) -> Result<(), tools::Complaint> {
+    /// Returns the module's SHA-256.
+    fn polish(&self, draft: &Draft, validated: &Validated, words: &mut Vec<u32>) -> Result<String, tools::Complaint> {
         let Self { options, steps, progress, dumps, .. } = self;
         dumps.after_link(draft, words);
         if steps.spirv_opt {
             *words = progress.pass("spirv-opt", || tools::optimize(words, options))?;
         }
         let validate = || progress.pass("spirv-val", || tools::validate(words, options));
-        if steps.spirv_val { validated.check(words, validate) } else { Ok(()) }
+        let sha256 = manifest::sha256(words);
+        if steps.spirv_val {
+            validated.check(&sha256, validate)?;
+        }
+        Ok(sha256)
     }
 }

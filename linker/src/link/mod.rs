@@ -14,6 +14,7 @@ use crate::options::LinkOptions;
 use crate::output::Module;
 use crate::passes::{Growth, check, legalize, lower, memory, simplify, structurize, tune};
 use crate::progress::Progress;
+use crate::workers;
 use rspirv::spirv::Capability;
 use std::sync::{Mutex, OnceLock};
 use steps::Steps;
@@ -67,6 +68,8 @@ impl<'a> Link<'a> {
     pub fn run(&self, program: &mut Program) -> Result<Vec<Module>> {
         let Self { options, steps, dumps, .. } = self;
         let mut growth = Growth::default();
+        // Ids that are not compacted are the pool's own, and threads would number those in any order.
+        program.threads = if options.no_compact_ids { 1 } else { workers::count(options.threads) };
 
         let allowed = self.pass("load", program, |program| self.inputs.load(options, program))?;
         dumps.after_merge(program, &allowed);

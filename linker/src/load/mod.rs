@@ -251,7 +251,7 @@ impl<'a> Loader<'a> {
 
     /// Before SPIR-V 1.4 an interface omits buffers and images, so they are taken from the entry function.
     fn complete_interfaces(&mut self) -> Result<()> {
-        let Program { pool, functions, entry_points } = &mut *self.program;
+        let Program { pool, functions, entry_points, .. } = &mut *self.program;
         for entry in entry_points {
             let function = &mut functions[entry.function];
             if function.loc == Loc::UNKNOWN {

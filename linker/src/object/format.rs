@@ -50,7 +50,9 @@ pub fn unpack(word: u32) -> u32 {
 pub fn push_packed(words: &mut Vec<u32>, numbers: &[u32]) {
     let pack = |number: &u32| {
         let number = *number.min(&(ENTRY_LIMIT - 1));
-        u32::from_le_bytes([0, 1, 2, 3].map(|place| (number / BASE.pow(place) % BASE) as u8 + 1))
+        u32::from_le_bytes(
+            [number, number / BASE, number / BASE.pow(2), number / BASE.pow(3)].map(|rest| (rest % BASE) as u8 + 1),
+        )
     };
     for chunk in numbers.chunks(ENTRIES_PER_STRING) {
         binary::push_with(words, Op::SourceExtension, |words| words.extend(chunk.iter().map(pack).chain([0])));

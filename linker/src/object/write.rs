@@ -40,21 +40,16 @@ pub fn write(
     emitter.origins = Some(Vec::new());
     emitter.write_declarations();
 
-    let mut numbering = IndexSet::default();
+    let mut numbering = Numbering { in_order: Vec::new(), numbers: vec![0; pool.location_count()] };
     for function in reach.functions.iter().map(|&id| &program.functions[id]) {
-        number(pool, function.loc, &mut numbering);
-        function
-            .params
-            .iter()
-            .copied()
-            .chain(function.body())
-            .for_each(|id| number(pool, function[id].loc, &mut numbering));
+        numbering.add(pool, function.loc);
+        function.params.iter().copied().chain(function.body()).for_each(|id| numbering.add(pool, function[id].loc));
     }
     let mut named = variables::Encoder::default();
     let runs = reach.functions.iter().map(|&id| named.add(&program.functions[id]));
     let function_bindings: Vec<_> = [0].into_iter().chain(runs).collect();
-    named.variables.iter().for_each(|variable| number(pool, variable.function, &mut numbering));
-    let number_of = |loc: Loc| numbering.get_index_of(&loc).map_or(0, |index| index as u32 + 1);
+    named.variables.iter().for_each(|variable| numbering.add(pool, variable.function));
+    let number_of = |loc: Loc| numbering.numbers[loc.index()];
     let mut files = IndexSet::<_, FxBuildHasher>::default();
     // Their strings get ids now, among the globals, which are the ids that the index covers.
     let record = |&loc: &Loc| match pool[loc] {
@@ -67,7 +62,7 @@ pub fn write(
         }
         Location::Unknown => [0; 5],
     };
-    let locations: Vec<_> = numbering.iter().map(record).collect();
+    let locations: Vec<_> = numbering.in_order.iter().map(record).collect();
     let record = |it: &Variable| [emitter.string_id(it.description), emitter.string_id(it.ty), number_of(it.function)];
     let variables: Vec<_> = named.variables.iter().map(record).collect();
 
@@ -102,13 +97,23 @@ pub fn write(
     Ok(Written { words, files: files.into_iter().collect() })
 }
 
-fn number(pool: &Pool, loc: Loc, numbering: &mut IndexSet<Loc, FxBuildHasher>) {
-    if loc != Loc::UNKNOWN
-        && numbering.insert(loc)
-        && let Location::Inlined { inner, call, .. } = pool[loc]
-    {
-        number(pool, inner, numbering);
-        number(pool, call, numbering);
+/// The locations that an object stores, numbered from 1.
+struct Numbering {
+    in_order: Vec<Loc>,
+    /// For each of the pool's.
+    numbers: Vec<u32>,
+}
+
+impl Numbering {
+    fn add(&mut self, pool: &Pool, loc: Loc) {
+        if loc != Loc::UNKNOWN && self.numbers[loc.index()] == 0 {
+            self.in_order.push(loc);
+            self.numbers[loc.index()] = self.in_order.len() as u32;
+            if let Location::Inlined { inner, call, .. } = pool[loc] {
+                self.add(pool, inner);
+                self.add(pool, call);
+            }
+        }
     }
 }
 

@@ -37,9 +37,12 @@ pub struct Entry {
     reflection: Reflection,
 }
 
+pub fn sha256(words: &[u32]) -> String {
+    format!("{:x}", Sha256::digest(bytemuck::cast_slice(words)))
+}
+
 /// Reflection reads a module of declarations that keeps its names, so stripping the output loses nothing.
-pub fn describe(draft: &Draft, words: &[u32]) -> Result<Vec<Entry>, Diagnostic> {
-    let sha256 = format!("{:x}", Sha256::digest(bytemuck::cast_slice(words)));
+pub fn describe(draft: &Draft, sha256: &str) -> Result<Vec<Entry>, Diagnostic> {
     let describe = |entry: &EntryPoint| {
         let is_shared = draft.reach.entry_points.len() > 1;
         let own_reach = is_shared.then(|| Reach::new(draft.program, std::slice::from_ref(entry), &[], |_| true));
@@ -50,7 +53,7 @@ pub fn describe(draft: &Draft, words: &[u32]) -> Result<Vec<Entry>, Diagnostic> 
             name: entry.name.clone(),
             stage: entry.stage(),
             file: String::new(),
-            sha256: sha256.clone(),
+            sha256: sha256.into(),
             reflection,
         })
     };

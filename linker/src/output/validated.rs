@@ -22,10 +22,10 @@ impl<'a> Validated<'a> {
     }
 
     /// Calls `validate`, unless the earlier link found the same module valid by the same rules.
-    pub fn check(&self, words: &[u32], validate: impl FnOnce() -> Result<(), Complaint>) -> Result<(), Complaint> {
+    pub fn check(&self, sha256: &str, validate: impl FnOnce() -> Result<(), Complaint>) -> Result<(), Complaint> {
         let LinkOptions { validated: Some(_), target_env, validation, .. } = self.options else { return validate() };
         let rules = format!("{} {} {validation:?}", tools::version(), target_env.name);
-        let key = format!("{:x}", Sha256::new_with_prefix(rules).chain_update(bytemuck::cast_slice(words)).finalize());
+        let key = format!("{:x}", Sha256::new_with_prefix(rules).chain_update(sha256).finalize());
         if !self.earlier.contains(&key) {
             validate()?;
         }

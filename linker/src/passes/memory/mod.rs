@@ -25,7 +25,7 @@ use super::Growth;
 use super::simplify::simplify;
 use crate::allowed::Allowed;
 use crate::diagnostic::Result;
-use crate::ir::{Function, FunctionId, GlobalId, Inst, InstId, Pool, Program, Traits};
+use crate::ir::{Function, FunctionId, GlobalId, Inst, InstId, Pool, Program, Traits, Wait};
 use index_vec::{IndexVec, index_vec};
 use numbers::Space;
 use rustc_hash::FxHashMap;
@@ -191,10 +191,8 @@ pub fn type_addresses(
         }
         *growth = added;
         log.into_iter().for_each(|log| log.extend(round.copies.iter().map(|key| key.describe(pool, functions))));
-        for copy in made {
-            let id = program.functions.push(copy);
-            program.edit(id, |pool, function, _| simplify(pool, function));
-        }
+        let copies: Vec<_> = made.into_iter().map(|copy| program.functions.push(copy)).collect();
+        program.edit_in_parallel(&copies, Wait::ForNothing, |pool, _, function, _| simplify(pool, function));
         for (entry, function) in program.entry_points.iter_mut().zip(entries) {
             entry.function = function;
             entry.interface.iter_mut().for_each(|variable| *variable = storage.global(&mut program.pool, *variable));

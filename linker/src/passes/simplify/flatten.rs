@@ -11,7 +11,7 @@ pub fn flatten(program: &mut Program, id: FunctionId, growth: &mut Growth) -> Re
         while function.calls().next().is_some() {
             let added = function.calls().map(|(_, callee)| functions[callee].insts.len());
             growth.add(added.sum(), function.display_name(pool))?;
-            inline_calls(pool, function, functions, &|_| true, false);
+            inline_calls(pool, function, &|callee| Some(&functions[callee]), false);
         }
         simplify(pool, function);
         Ok(())

@@ -8,7 +8,7 @@ use super::simplify;
 use crate::diagnostic::Result;
 use crate::ir::{
     Block, BlockId, Builder, Function, FunctionId, Inst, InstId, Loc, Op, Operand, Operands, Pool, Program, Traits,
-    rewrite,
+    Wait, rewrite,
 };
 use crate::passes::Growth;
 use index_vec::{IndexVec, index_vec};
@@ -88,16 +88,13 @@ fn given_handles(pool: &Pool, function: &Function) -> Vec<FunctionId> {
 
 /// Simplifies all that `roots` reach, and inlines what is small.
 pub fn inline_small(program: &mut Program, roots: &[FunctionId]) {
-    let mut chosen = index_vec![false; program.functions.len()];
-    for id in program.callees_first(roots) {
-        program.edit(id, |pool, function, functions| {
-            if function.is_defined() {
-                inline_calls(pool, function, functions, &|callee| chosen[callee], false);
-                simplify(pool, function);
-                chosen[id] = is_small(pool, function);
-            }
-        });
-    }
+    program.edit_in_parallel(&program.callees_first(roots), Wait::ForCallees, |pool, _, function, others| {
+        let if_small =
+            |callee| others.changed(callee).and_then(|&(ref callee, is_small)| bool::then_some(is_small, callee));
+        inline_calls(pool, function, &if_small, false);
+        simplify(pool, function);
+        is_small(pool, function)
+    });
 }
 
 /// Inlines what has to be, and what has become small now that all crates are in view.
@@ -121,7 +118,7 @@ pub fn inline_for_legality(program: &mut Program, no_pointer_arguments: bool, gr
                     .filter(|&(_, callee)| is_chosen(callee))
                     .map(|(_, callee)| functions[callee].insts.len());
                 growth.add(added.sum(), function.display_name(pool))?;
-                if !inline_calls(pool, function, functions, &is_chosen, false) {
+                if !inline_calls(pool, function, &|callee| is_chosen(callee).then(|| &functions[callee]), false) {
                     break;
                 }
                 simplify(pool, function);
@@ -152,32 +149,28 @@ pub fn inline_single_calls(program: &mut Program, only_entry_functions: bool) {
         super::budget::keep_within_budget(program, &live, &mut chosen);
     }
     let callers = if only_entry_functions { entries } else { live.into_iter().filter(|&id| !chosen[id]).collect() };
-    for id in callers {
-        program.edit(id, |pool, function, functions| {
-            let is_stub = function.calls().count() == 1;
-            if (is_stub || !only_entry_functions)
-                && inline_calls(pool, function, functions, &|callee| chosen[callee], !only_entry_functions)
-            {
-                simplify(pool, function);
-            }
-        });
-    }
+    program.edit_in_parallel(&callers, Wait::ForNothing, |pool, _, function, others| {
+        let is_stub = function.calls().count() == 1;
+        let if_chosen = |callee: FunctionId| chosen[callee].then(|| &others.unchanged[callee]);
+        if (is_stub || !only_entry_functions) && inline_calls(pool, function, &if_chosen, !only_entry_functions) {
+            simplify(pool, function);
+        }
+    });
 }
 
-/// With `nested`, also inlines chosen calls in what was inlined. Returns whether there were any.
-pub(super) fn inline_calls(
+/// `chosen` gives the callees to inline. With `nested`, also inlines chosen calls in what was inlined. Returns whether there were any.
+pub(super) fn inline_calls<'a>(
     pool: &mut Pool,
     function: &mut Function,
-    functions: &IndexVec<FunctionId, Function>,
-    is_chosen: &dyn Fn(FunctionId) -> bool,
+    chosen: &dyn Fn(FunctionId) -> Option<&'a Function>,
     nested: bool,
 ) -> bool {
-    if !function.calls().any(|(_, callee)| is_chosen(callee)) {
+    if !function.calls().any(|(_, callee)| chosen(callee).is_some()) {
         return false;
     }
     let mut variables = Vec::new();
-    rewrite(pool, function, |builder, id| match builder.function[id].callee().filter(|&callee| is_chosen(callee)) {
-        Some(callee) => splice(builder, id, &functions[callee], nested, &mut variables),
+    rewrite(pool, function, |builder, id| match builder.function[id].callee().and_then(chosen) {
+        Some(callee) => splice(builder, id, callee, nested, &mut variables),
         None => builder.place(id),
     });
     function.declare(variables);

@@ -8,8 +8,8 @@
 
 use super::simplify;
 use crate::ir::{
-    Anchor, Block, BlockId, Cfg, Effect, Function, Inst, InstId, Loops, Op, Operand, Pool, Program, is_loop_header,
-    operands,
+    Anchor, Block, BlockId, Cfg, Effect, Function, Inst, InstId, Loops, Op, Operand, Pool, Program, Wait,
+    is_loop_header, operands,
 };
 use crate::passes::spill::{reload_at_uses, spill_phi, values_used_elsewhere};
 use crate::passes::workgroup_loops::WorkgroupUse;
@@ -31,12 +31,9 @@ struct TopTested {
 pub fn rotate_loops(program: &mut Program) {
     let live = program.live_functions();
     let workgroup_use = WorkgroupUse::new(program, &live);
-    for id in live {
-        if program.functions[id].is_defined() {
-            let workgroup_use = workgroup_use.function(id).then_some(&workgroup_use);
-            program.edit(id, |pool, function, _| rotate(pool, function, workgroup_use));
-        }
-    }
+    program.edit_in_parallel(&live, Wait::ForNothing, |pool, id, function, _| {
+        rotate(pool, function, workgroup_use.function(id).then_some(&workgroup_use));
+    });
 }
 
 fn rotate(pool: &mut Pool, function: &mut Function, workgroup_use: Option<&WorkgroupUse>) {

@@ -18,8 +18,6 @@ use rspirv::spirv::StorageClass;
 const MAX_EARLY_RETURNS: u32 = 48;
 
 pub struct Exits {
-    /// The most early returns that one path through each function passes.
-    in_a_row: IndexVec<FunctionId, u32>,
     /// Whether an entry point that reaches it has both a return from a loop and an indexed local array.
     endangered: IndexVec<FunctionId, bool>,
 }
@@ -36,17 +34,23 @@ impl Exits {
         let mut endangered = index_vec![false; count];
         let roots: Vec<_> = program.entry_functions().into_iter().filter(|&id| found[id] == (true, true)).collect();
         program.callees_first(&roots).into_iter().for_each(|id| endangered[id] = true);
-        Self { in_a_row: index_vec![0; count], endangered }
+        Self { endangered }
     }
 
-    /// Needs to see callees first.
-    pub fn arrange(&mut self, id: FunctionId, pool: &mut Pool, function: &mut Function) {
-        let count = early_returns(pool, function, &self.in_a_row);
+    /// Returns the most early returns that one path through it passes. `in_a_row` gives that for its callees.
+    pub fn arrange(
+        &self,
+        id: FunctionId,
+        pool: &mut Pool,
+        function: &mut Function,
+        in_a_row: &dyn Fn(FunctionId) -> u32,
+    ) -> u32 {
+        let count = early_returns(pool, function, in_a_row);
         if function.blocks.len() > 1 && (count > MAX_EARLY_RETURNS || self.endangered[id]) {
             share_returns(pool, function);
         }
         copy_bare_exits(function);
-        self.in_a_row[id] = count.min(MAX_EARLY_RETURNS);
+        count.min(MAX_EARLY_RETURNS)
     }
 }
 
@@ -80,14 +84,14 @@ fn returns(end: &Inst) -> bool {
     matches!(end.op, Op::Return | Op::ReturnValue) || end.is_panic()
 }
 
-fn early_returns(pool: &Pool, function: &Function, in_a_row: &IndexVec<FunctionId, u32>) -> u32 {
+fn early_returns(pool: &Pool, function: &Function, in_a_row: &dyn Fn(FunctionId) -> u32) -> u32 {
     let cfg = Cfg::new(function);
     let loops = Loops::new(pool, function, &cfg);
     let mut passed: IndexVec<BlockId, u32> = index_vec![0; function.blocks.len()];
     let mut most = 0;
     for block in function.blocks.indices() {
         let callees = function[block].insts.iter().filter_map(|&id| function[id].callee());
-        most = most.max(passed[block] + callees.map(|callee| in_a_row[callee]).max().unwrap_or(0));
+        most = most.max(passed[block] + callees.map(in_a_row).max().unwrap_or(0));
         let end = function.terminator(block);
         let is_exit = |to: BlockId| {
             let exit = function.terminator(to);

@@ -18,7 +18,7 @@ use super::spill::spill_phi;
 use super::verify_in_debug;
 use super::workgroup_loops::WorkgroupUse;
 use crate::diagnostic::{Callers, Diagnostic, Result};
-use crate::ir::{Cfg, Convergent, Function, InstId, Pool, Program, is_loop_header};
+use crate::ir::{Cfg, Convergent, Function, InstId, Pool, Program, Wait, is_loop_header};
 use crate::limits;
 use constructs::Constructs;
 use rustc_hash::FxHashSet;
@@ -27,15 +27,16 @@ pub fn structurize(program: &mut Program) -> Result<()> {
     let order = program.live_functions();
     let convergent = Convergent::new(program, &order);
     let workgroup_use = WorkgroupUse::new(program, &order);
-    let mut exits = exits::Exits::new(program, &order);
-    for id in order {
-        let structured = program.edit(id, |pool, function, _| {
-            chains::skip_long_chains(pool, function);
-            let at_risk =
-                if workgroup_use.function(id) { workgroup_use.counters_at_risk(pool, function) } else { Vec::new() };
-            exits.arrange(id, pool, function);
-            structurize_function(pool, function, &convergent, &at_risk)
-        });
+    let exits = exits::Exits::new(program, &order);
+    let outcomes = program.edit_in_parallel(&order, Wait::ForCallees, |pool, id, function, others| {
+        chains::skip_long_chains(pool, function);
+        let at_risk =
+            if workgroup_use.function(id) { workgroup_use.counters_at_risk(pool, function) } else { Vec::new() };
+        let of_callee = |callee| others.changed(callee).map_or(0, |&(_, (early_returns, _))| early_returns);
+        let early_returns = exits.arrange(id, pool, function, &of_callee);
+        (early_returns, structurize_function(pool, function, &convergent, &at_risk))
+    });
+    for (id, (_, structured)) in outcomes {
         if let Err(reason) = structured {
             let loc = program.functions[id].loc;
             return Err(Callers::new(program, &program.entry_points).locate(Diagnostic::new(reason), id, loc).into());

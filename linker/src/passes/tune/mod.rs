@@ -18,7 +18,7 @@ mod versions;
 pub use compact::compact;
 
 use super::simplify::{select_early, simplify};
-use crate::ir::{Function, Op, Pool, Program};
+use crate::ir::{Function, Op, Pool, Program, Wait};
 use crate::options::AbortStrategy;
 use ranges::{Inputs, Ranges};
 
@@ -27,7 +27,7 @@ const MAX_ROUNDS: usize = 3;
 
 pub fn tune(program: &mut Program, strategy: AbortStrategy) {
     let inputs = Inputs::new(program);
-    program.edit_live(|pool, function| {
+    program.edit_in_parallel(&program.live_functions(), Wait::ForNothing, |pool, _, function, _| {
         if select_early(pool, function) {
             simplify(pool, function);
         }
