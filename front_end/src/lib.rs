@@ -17,6 +17,7 @@ extern crate rustc_middle;
 extern crate rustc_session;
 extern crate rustc_span;
 
+mod announce;
 mod body;
 mod constants;
 mod context;
@@ -91,6 +92,7 @@ impl CodegenBackend for FrontEnd {
     }
 
     fn provide(&self, providers: &mut Providers) {
+        announce::provide(providers);
         incremental::provide(providers);
         queries::provide(providers);
     }

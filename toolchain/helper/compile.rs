@@ -50,6 +50,14 @@ pub fn rustc(invocation: &Invocation) -> Result<Command> {
 }
 
 pub fn compile(invocation: &Invocation, flags: &[&str]) -> Result<Output> {
+    compile_with(invocation, flags, capture)
+}
+
+pub fn compile_with(
+    invocation: &Invocation,
+    flags: &[&str],
+    capture: impl FnOnce(&mut Command) -> Result<Output>,
+) -> Result<Output> {
     let scratch = invocation.required("scratch")?;
     let dep_info = dep_info_path(invocation)?;
     let loaded_crates = invocation.optional("loaded-crates");

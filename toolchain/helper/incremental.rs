@@ -1,9 +1,9 @@
 //! Compiles a crate in a persistent worker, with what rustc kept from its last compile.
 
-use crate::Result;
-use crate::compile::{compile, dep_info_path, files_read, report};
-use crate::invocation::{Invocation, STABLE_ROOT};
+use crate::compile::{compile_with, dep_info_path, files_read, report};
+use crate::invocation::{Invocation, STABLE_ROOT, capture};
 use crate::worker::{self, Reply};
+use crate::{Result, announced};
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -16,7 +16,14 @@ pub fn run(arguments: Vec<String>) -> Result<ExitCode> {
 fn compile_again(invocation: &Invocation, inputs: Option<&[String]>) -> Result<Reply> {
     let (scratch, state) = (invocation.required("scratch")?, invocation.required("state")?);
     fs::create_dir_all(scratch)?;
-    let output = compile(invocation, &[&format!("-Cincremental={state}")])?;
+    // The last compile may still be saving its state, in this worker or in another.
+    fs::create_dir_all(state)?;
+    let lock = fs::File::create(format!("{state}/lock"))?;
+    lock.lock()?;
+    let output = compile_with(invocation, &[&format!("-Cincremental={state}")], |rustc| match inputs {
+        Some(_) => announced::capture(rustc, lock),
+        None => capture(rustc),
+    })?;
     let mut reply = Reply { success: output.status.success(), messages: report(invocation, &output)? };
 
     // A worker has no sandbox, and Bazel would not notice an edit to a file that no attribute names.

@@ -2,6 +2,7 @@
 //!
 //! Usage: `helper MODE [--OPTION=VALUE]... -- COMMAND...`
 
+mod announced;
 mod compile;
 mod directives;
 mod dump;

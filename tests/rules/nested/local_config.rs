@@ -157,6 +157,15 @@ fn a_file_that_no_attribute_names_is_an_error() {
 }
 
 #[test]
+fn an_error_that_follows_code_generation_fails_the_build() {
+    let workspace = workspace();
+    workspace.write("late/lib.rs", "#![no_std]\n#![deny(unused_features)]\n#![feature(never_type)]");
+    workspace.set_package("late", "shader_library(name = 'lib', srcs = ['lib.rs'])");
+    let error = workspace.build_error(&[&INCREMENTAL[..], &["//late:lib"]].concat());
+    assert_mentions(&error, &["feature `never_type` is declared but not used"]);
+}
+
+#[test]
 fn a_link_remembers_its_valid_modules() {
     let workspace = workspace();
     workspace.set_package("valid", "shader_binary(name = 'a', srcs = ['a.rs'], deps = STD, multimodule = True)");
