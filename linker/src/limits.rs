@@ -12,3 +12,5 @@ pub const CONTROL_NESTING: u32 = 1023;
 pub const SHAPES: usize = 256;
 /// For every thread that runs SPIR-T, which recurses once per block. Only touched pages count.
 pub const STACK_BYTES: usize = 256 << 20;
+/// For a thread that runs only our own passes, which recurse no deeper than types and control flow nest.
+pub const PASS_STACK_BYTES: usize = 32 << 20;

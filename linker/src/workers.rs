@@ -1,4 +1,4 @@
-//! Starts threads. Those that link have stacks that SPIR-T's recursion cannot overflow.
+//! Starts threads, with stacks that their work cannot overflow.
 
 use crate::limits::STACK_BYTES;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -22,6 +22,6 @@ pub fn count(asked: Option<NonZero<usize>>) -> usize {
 }
 
 /// `None` if the caller has to do the work itself: one thread is enough, or no more can start.
-pub fn pool(threads: usize) -> Option<ThreadPool> {
-    (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok())?
+pub fn pool(threads: usize, stack_bytes: usize) -> Option<ThreadPool> {
+    (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_bytes).build().ok())?
 }

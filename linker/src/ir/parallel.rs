@@ -5,6 +5,7 @@
 
 use super::interner::Replicated;
 use super::{Function, FunctionId, Pool, Program, enter_function};
+use crate::limits::PASS_STACK_BYTES;
 use crate::workers;
 use index_vec::{IndexVec, index_vec};
 use rayon::{ScopeFifo, ThreadPool};
@@ -75,7 +76,7 @@ impl Program {
             }
             after.get().is_some()
         };
-        match workers::pool(useful_threads(&jobs).min(self.threads)) {
+        match workers::pool(useful_threads(&jobs).min(self.threads), PASS_STACK_BYTES) {
             Some(threads) => run_on(&threads, &mut self.pool, &jobs, &run),
             None => _ = (0..jobs.len()).all(|position| run(&mut self.pool, position)),
         }

@@ -6,6 +6,7 @@ use crate::allowed::Allowed;
 use crate::diagnostic::{Errors, Result};
 use crate::emit::{Detail, Reach};
 use crate::ir::{EntryPoint, Program};
+use crate::limits::STACK_BYTES;
 use crate::load::load_output;
 use crate::options::{ModuleOutput, SpirvMetadata};
 use crate::output::{self, Draft, Module, Validated, manifest, tools};
@@ -27,7 +28,7 @@ impl Link<'_> {
             let finished = progress::catch(|| self.finish(program, allowed, validated, stem.as_deref(), entries));
             finished.unwrap_or_else(|panic| Err(panic.report(&program.pool).into()))
         };
-        let results: Vec<_> = match workers::pool(workers::count(self.options.threads).min(parts.len())) {
+        let results: Vec<_> = match workers::pool(workers::count(self.options.threads).min(parts.len()), STACK_BYTES) {
             // Modules differ so much in size that each is a job of its own.
             Some(pool) => pool.install(|| parts.par_iter().with_max_len(1).map(finish).collect()),
             None => parts.iter().map(finish).collect(),
