@@ -90,6 +90,9 @@ impl Pool {
         }
         list.sort();
         list.dedup();
+        if let Some(number) = self.decorations.find(&list[..]) {
+            return Decorations(number as u32);
+        }
         let traits = list.iter().fold(Traits::NONE, |traits, decoration| match () {
             () if decoration.is_layout() => traits | Traits::LAYOUT,
             () if decoration.error_reason().is_some() => traits | Traits::DEFERRED_ERROR,

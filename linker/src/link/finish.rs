@@ -28,7 +28,7 @@ impl Link<'_> {
             let finished = progress::catch(|| self.finish(program, allowed, validated, stem.as_deref(), entries));
             finished.unwrap_or_else(|panic| Err(panic.report(&program.pool).into()))
         };
-        let results: Vec<_> = match workers::pool(workers::count(self.options.threads).min(parts.len()), STACK_BYTES) {
+        let results: Vec<_> = match workers::pool(self.threads.min(parts.len()), STACK_BYTES) {
             // Modules differ so much in size that each is a job of its own.
             Some(pool) => pool.install(|| parts.par_iter().with_max_len(1).map(finish).collect()),
             None => parts.iter().map(finish).collect(),

@@ -24,6 +24,7 @@ use verifier::Verifier;
 pub struct Link<'a> {
     options: &'a LinkOptions,
     steps: Steps,
+    threads: usize,
     inputs: &'a Inputs,
     sources: &'a Sources<'a>,
     progress: &'a Progress,
@@ -57,7 +58,8 @@ impl<'a> Link<'a> {
     ) -> Self {
         let verifier = options.validation.verify_each.then(Mutex::default);
         let (steps, warnings) = (Steps::new(options, inputs), OnceLock::new());
-        Self { options, steps, inputs, sources, progress, dumps, verifier, warnings }
+        let threads = workers::count(options.threads);
+        Self { options, steps, threads, inputs, sources, progress, dumps, verifier, warnings }
     }
 
     pub fn into_warnings(self) -> Errors {
@@ -69,7 +71,7 @@ impl<'a> Link<'a> {
         let Self { options, steps, dumps, .. } = self;
         let mut growth = Growth::default();
         // Ids that are not compacted are the pool's own, and threads would number those in any order.
-        program.threads = if options.no_compact_ids { 1 } else { workers::count(options.threads) };
+        program.threads = if options.no_compact_ids { 1 } else { self.threads };
 
         let allowed = self.pass("load", program, |program| self.inputs.load(options, program))?;
         dumps.after_merge(program, &allowed);

@@ -89,8 +89,7 @@ fn given_handles(pool: &Pool, function: &Function) -> Vec<FunctionId> {
 /// Simplifies all that `roots` reach, and inlines what is small.
 pub fn inline_small(program: &mut Program, roots: &[FunctionId]) {
     program.edit_in_parallel(&program.callees_first(roots), Wait::ForCallees, |pool, _, function, others| {
-        let if_small =
-            |callee| others.changed(callee).and_then(|&(ref callee, is_small)| bool::then_some(is_small, callee));
+        let if_small = |callee| others.changed(callee).filter(|&&(_, is_small)| is_small).map(|(callee, _)| callee);
         inline_calls(pool, function, &if_small, false);
         simplify(pool, function);
         is_small(pool, function)
@@ -158,7 +157,8 @@ pub fn inline_single_calls(program: &mut Program, only_entry_functions: bool) {
     });
 }
 
-/// `chosen` gives the callees to inline. With `nested`, also inlines chosen calls in what was inlined. Returns whether there were any.
+/// `chosen` gives the callees to inline. With `nested`, also inlines chosen calls in what was inlined.
+/// Returns whether there were any.
 pub(super) fn inline_calls<'a>(
     pool: &mut Pool,
     function: &mut Function,
